@@ -1,16 +1,15 @@
-"""How kernels are compiled, and where their machine code is kept between runs."""
+"""How kernels are compiled."""
 
-import hashlib
-import os
-import tempfile
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from platformdirs import user_cache_path
+from llvmlite.binding import Linkage
+from numba.core import codegen, compiler
+from numba.core.compiler_lock import global_compiler_lock
+
+from foveate.pipeline.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,37 +17,47 @@ intp = cast(Callable[[Any], int], np.intp)
 """Wraps an integer argument, so that a kernel is not compiled anew for each literal or width."""
 
 
-@cache
-def _cache_folder() -> Path | None:
-    """A folder named after all kernel sources, or None where nothing can be written.
+class _SelfContained(codegen.JITCodeLibrary):
+    """Machine code that calls its own copies of other kernels.
 
-    Numba notices a change in a kernel's own file only, not in the kernels that it calls.
+    Each caller optimises its callees again, so the copies round differently. Left to itself, Numba
+    runs whichever copy was loaded first, and a first start gives other results than a later one.
     """
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
-        source = path.read_bytes()
-        if b"import numba" in source or b"pipeline.compiled import" in source:
-            digest.update(source)
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("foveate", appauthor=False))
-    folder = root / digest.hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
+
+    def _finalize_specific(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # Callers get the functions as they were.
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._finalize_specific()
+
+
+class _Compiler(compiler.Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _SelfContained(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 def _compile(function: Function, **options: bool) -> Function:
     # Serial: `parallel=True` aborts when called from several threads.
-    compiled = numba.njit(fastmath=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
-    if folder := _cache_folder():
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        compiled.enable_caching()
-        numba.config.CACHE_DIR = usual
-    return cast(Function, compiled)
+    dispatcher = numba.njit(
+        fastmath=True,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        pipeline_class=_Compiler,
+        **options,
+    )(function)
+    cache = dispatcher._cache = KernelCache(function)
+    load_or_compile = dispatcher.compile
+
+    def in_turn(signature: Any) -> Any:
+        with global_compiler_lock, cache.turn(signature):
+            return load_or_compile(signature)
+
+    dispatcher.compile = in_turn
+    return cast(Function, dispatcher)
 
 
 def kernel(function: Function) -> Function:
@@ -62,14 +71,3 @@ def loop(function: Function) -> Function:
     It keeps the GIL: handing that to another thread takes longer than a short loop does.
     """
     return _compile(function, _nrt=False)
-
-
-def is_cached() -> bool:
-    """Whether `warm_up` will only load machine code, and not compile it."""
-    folder = _cache_folder()
-    return folder is not None and (folder / "complete").exists()
-
-
-def mark_cached() -> None:
-    if folder := _cache_folder():
-        (folder / "complete").touch()

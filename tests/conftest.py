@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 from pathlib import Path
 
 import cv2  # noqa: F401  OpenCV's windows hang if PyAV was imported first.
@@ -21,3 +23,14 @@ def need(present, what):
 def shared():
     need(SHARED.is_dir(), "the data and scorers in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def unprivileged():
+    """What to put before a command so that files' modes hold for it, even under root."""
+    if sys.platform == "win32":
+        pytest.skip("needs POSIX modes")
+    if os.geteuid():
+        return []
+    need(shutil.which("setpriv"), "setpriv")
+    return ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"]

@@ -8,9 +8,9 @@ from foveate.config.settings import Settings
 from foveate.pipeline.analysis.examiner import ALL_CARE
 from foveate.pipeline.analysis.fitted import FittedStrategy
 from foveate.pipeline.attention.control import as_marks, control_map
-from foveate.pipeline.attention.fixation import next_fixation
+from foveate.pipeline.attention.fixation import SalientPlaces
 from foveate.pipeline.attention.saliency import Votes
-from foveate.pipeline.compiled import mark_cached
+from foveate.pipeline.kernel_cache import mark_complete
 from foveate.pipeline.tracking.identity import Identity
 from foveate.pipeline.tracking.track import Track
 from foveate.pipeline.tracking.tracker import Tracker
@@ -23,9 +23,12 @@ def warm_up() -> None:
     frame, tracker = np.zeros((64, 64, 3), np.uint8), Tracker()
     for _ in range(2):
         tracker.update(frame)
-    marks, ones = as_marks([]), np.ones(1, np.float32)
-    control_map(marks, 0j, 1.0, 1, 1, 1.0)
-    fixation = next_fixation(Votes(np.array([32 + 32j]), np.array([20 + 0j]), ones, ones), marks)
+    control_map(as_marks([]), 0j, 1.0, 1, 1, 1.0)
+    ones = np.ones(1, np.float32)
+    places = SalientPlaces([Votes(np.array([32 + 32j]), np.array([20 + 0j]), ones, ones)])
+    places.control([])
+    fixation = places.fixate(0.0)
+    assert fixation is not None
     # With no confidence asked for, even a blank frame goes through every stage.
     examiner = FittedStrategy(Settings(min_confidence=0.0)).examiner
     finding = examiner.approach(as_picture(frame), fixation, 1, None)
@@ -36,4 +39,4 @@ def warm_up() -> None:
         track.observe(finding, time)
         track.report(identity, time, smooth=True)
     identity.likeness(finding)
-    mark_cached()
+    mark_complete()

@@ -1,10 +1,10 @@
 """Getting the kernels ready, in sight of the user if that means compiling them."""
 
-import os
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+import threading
+from concurrent.futures import Future, wait
 
-from foveate.realtime.cli.shell import INTERRUPTED, say
+from foveate.realtime.cli.shell import say
 
 MESSAGE = "Compiling for this machine. Only the first start takes this long."
 POLL = 0.1
@@ -12,27 +12,32 @@ POLL = 0.1
 
 def warm_up(*, drawing: bool = False) -> None:
     """Load the analysis's kernels and, if asked, those that draw."""
-    from numba.core import event
+    from foveate.pipeline.kernel_cache import compiling
 
     # The compiler does not heed Ctrl-C, so it gets a thread, and is abandoned with the process.
-    with event.install_recorder("numba:compile") as compilations, ThreadPoolExecutor(1) as pool:
-        work = pool.submit(_load, drawing)
-        try:
-            while wait([work], POLL).not_done:
-                if compilations.buffer:
-                    _show_progress(work)
-        except KeyboardInterrupt:
-            os._exit(INTERRUPTED)
+    compiling.clear()
+    work: Future[None] = Future()
+    threading.Thread(
+        target=_load, args=(work, drawing), name="foveate-compiler", daemon=True
+    ).start()
+    while wait([work], POLL).not_done:
+        if compiling.is_set():
+            _show_progress(work)
     work.result()
 
 
-def _load(drawing: bool) -> None:
-    from foveate import pipeline
-    from foveate.realtime.drawing import paint
+def _load(work: Future[None], drawing: bool) -> None:
+    try:
+        from foveate import pipeline
+        from foveate.realtime.drawing import paint
 
-    pipeline.warm_up()
-    if drawing:
-        paint.warm_up()
+        pipeline.warm_up()
+        if drawing:
+            paint.warm_up()
+    except BaseException as failure:
+        work.set_exception(failure)
+    else:
+        work.set_result(None)
 
 
 def _show_progress(work: Future[None]) -> None:

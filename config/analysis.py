@@ -2,24 +2,27 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+
+from foveate.config.checking import Section
 
 Fraction = Annotated[float, Meta(ge=0, le=1)]
 Area = tuple[Fraction, Fraction, Fraction, Fraction]
 """Left, top, width and height, as fractions of the upright, unmirrored frame."""
 
 Strategy = Literal["fitted", "paper"]
-MaxFaces = Annotated[int, Meta(ge=1, le=256)]
+MOST_FACES = 4096
+MaxFaces = Annotated[int, Meta(ge=1, le=MOST_FACES)]
 Steps = Annotated[int, Meta(ge=0, le=100_000)]
 
-
-class Section(Struct, frozen=True, forbid_unknown_fields=True):
-    """A group of settings: immutable, and with no room for a misspelt key."""
+# What holds where `max_faces` and `search.min_eye_fraction` are not set.
+FACES_LIVE, FACES_RECORDED = 8, 256
+EYE_FRACTION_IN_VIDEO = 0.02
 
 
 class SearchSettings(Section, frozen=True):
     min_eye_distance: Annotated[float, Meta(ge=8, le=10_000)] = 12.0
-    min_eye_fraction: Fraction = 0.02
+    min_eye_fraction: Fraction | None = None
     region: Area = (0.0, 0.0, 1.0, 1.0)
     ignore: tuple[Area, ...] = ()
     anticipation: bool = True

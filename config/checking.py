@@ -1,10 +1,12 @@
-"""Lay plain values over typed settings, naming a wrong one together with the nearest valid one."""
+"""Check settings, and lay plain values over them, naming a wrong one and the nearest valid one."""
 
 import difflib
 import math
+import os
 import reprlib
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,6 +18,44 @@ S = TypeVar("S", bound=Struct)
 
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBERS = (inspect.IntType, inspect.FloatType)
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    """A group of settings: immutable, checked when it is made, with no room for a misspelt key."""
+
+    def __post_init__(self) -> None:
+        for field in _fields(type(self)):
+            if (value := getattr(self, field.name)) is not field.default:
+                structs.force_setattr(self, field.name, _checked(value, field))
+
+
+@cache
+def _fields(section: type[Struct]) -> tuple[structs.FieldInfo, ...]:
+    return structs.fields(section)
+
+
+def _checked(value: Any, field: structs.FieldInfo) -> Any:
+    """A value that a program gave. Unlike in a file, text stands for nothing but itself."""
+    if isinstance(field.default, Section):
+        if not isinstance(value, field.type):
+            wanted = f"{field.type.__module__}.{field.type.__name__}"
+            raise UsageError(f"'{field.name}' must be a {wanted}, not {reprlib.repr(value)}")
+        return value
+    try:
+        return msgspec.convert(_built_in(value), field.type)
+    except (ValueError, msgspec.ValidationError):
+        raise _wrong(field.name, value, inspect.type_info(field.type)) from None
+
+
+def _built_in(value: Any) -> Any:
+    """NumPy's numbers and arrays, and paths, as the types that msgspec knows."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_built_in(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(value)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _plain(word: str) -> str:
@@ -49,7 +89,7 @@ def _overlay(section: S, values: Any, prefix: str, all_keys: list[str]) -> S:
     if not isinstance(values, dict):
         example = f"{prefix}{section.__struct_fields__[0]}: VALUE"
         raise UsageError(f"expected settings such as '{example}', not {reprlib.repr(values)}")
-    types = {field.name: field.type for field in structs.fields(section)}
+    types = {field.name: field.type for field in _fields(type(section))}
     changes: dict[str, Any] = {}
     for key, value in values.items():
         name, _, below = str(key).strip().partition(".")
@@ -76,10 +116,15 @@ def _convert(value: Any, annotation: Any, key: str) -> Any:
     kind = inspect.type_info(annotation)
     try:
         return msgspec.convert(_interpret(value, kind), annotation, strict=False)
-    except ValueError:
-        shown = "empty" if value is None else reprlib.repr(value)
-        hint = _nearest_value(value, kind)
-        raise UsageError(f"'{key}' must be {_describe(kind)}, not {shown}{hint}") from None
+    except (ValueError, msgspec.ValidationError):
+        raise _wrong(key, value, kind) from None
+
+
+def _wrong(key: str, value: Any, kind: inspect.Type) -> UsageError:
+    shown = "empty" if value is None else " ".join(reprlib.repr(value).split("\n"))
+    return UsageError(
+        f"'{key}' must be {_describe(kind)}, not {shown}{_nearest_value(value, kind)}"
+    )
 
 
 def _interpret(value: Any, kind: inspect.Type) -> Any:
@@ -135,9 +180,11 @@ def _describe(kind: inspect.Type) -> str:
 
 
 def _nearest_value(value: Any, kind: inspect.Type) -> str:
+    if isinstance(kind, inspect.UnionType):
+        kind = kind.types[0]
     try:
         number = float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         number = math.nan
     best: object = None
     if isinstance(kind, inspect.BoolType) and isinstance(value, str):

@@ -4,8 +4,8 @@
 
 # How faces are found: "fitted" uses the fitted model, "paper" the published parameters.
 strategy: "fitted"
-# The most faces followed at once. Where nothing sets this, `foveate process` follows 49.
-max_faces: 8
+# The most faces reported at once. null is 256 for pictures and recordings, and 8 when live.
+max_faces: null
 # A face is reported from this confidence upwards, from 0 to 1.
 min_confidence: 0.5
 # Degrees to turn every frame clockwise, after the file's own rotation: 0, 90, 180 or 270.
@@ -16,7 +16,8 @@ search:
   # The smallest face looked for, as its eye distance in pixels.
   min_eye_distance: 12.0
   # The same as a fraction of the frame's shorter side. The larger of the two counts.
-  min_eye_fraction: 0.02
+  # null is 0.02 in a video, and 0 in a picture.
+  min_eye_fraction: null
   # The area to watch.
   region: [0.0, 0.0, 1.0, 1.0]
   # Areas in which faces are ignored, such as a portrait on the wall: [[0.7, 0.1, 0.2, 0.3]].
@@ -62,10 +63,14 @@ camera:
 
 # `foveate live`, `foveate kiosk` and `track`.
 live:
-  # Milliseconds that the analysis of a frame may take. null is a third of the frame interval.
+  # Milliseconds that the analysis of a frame may take. null is a third of the frame interval,
+  # and then no face is ever passed over.
   budget_ms: null
   # Seconds without a new frame after which a camera or stream is opened again.
   timeout: 2.0
+  # A PEM file with a camera's own certificate, to trust for https:// and rtsps://. null trusts
+  # the system's certificates.
+  certificate: null
   # Show the picture as a mirror does. null mirrors cameras, and in the kiosk streams too.
   mirror: null
   # The overlay that the window starts with: "signals", "contours", "points" or "none".

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from foveate.config.analysis import Section
+from foveate.config.checking import Section
 
 Pixels = Annotated[int, Meta(ge=16, le=8192)]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
@@ -29,6 +29,7 @@ class CameraSettings(Section, frozen=True):
 class LiveSettings(Section, frozen=True):
     budget_ms: Annotated[float, Meta(ge=0.01, le=10_000)] | None = None
     timeout: Annotated[float, Meta(ge=0.1, le=3600)] = 2.0
+    certificate: str | None = None
     mirror: bool | None = None
     style: Style = "signals"
 

@@ -1,10 +1,12 @@
 """Reading, checking and printing settings."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from foveate.config import Settings, load_settings
+from foveate.config.analysis import SearchSettings
 from foveate.config.checking import keys, overlay
 from foveate.config.errors import UsageError
 from foveate.config.loader import preset_names
@@ -67,9 +69,12 @@ def test_a_file_as_people_save_and_type_it_reads_like_the_clean_one(text, load):
         ("search:\n  regoin: []", "'search.regoin'; the nearest is 'search.region'"),
         ("smoothing: false", "the nearest is 'tracking.smoothing'"),
         ("strategy: papr", "one of fitted, paper, not 'papr'; the nearest is paper"),
-        ("max_faces: 999", "whole number from 1 to 256, not '999'; the nearest is 256"),
+        ("max_faces: 9999", "whole number from 1 to 4096 or null, not '9999'; the nearest is 4096"),
+        ("max_faces: !!int x", "line 1: the value does not fit its tag !!int"),
+        ("graphs.eye: !!bool x", "line 1: the value does not fit its tag !!bool"),
+        ("search: !!map x", "line 1: expected a mapping"),
         ("max_faces: 2.7", "the nearest is 3"),
-        ("max_faces:", "not empty"),
+        ("min_confidence:", "not empty"),
         ("min_confidence: 0,5", "must be a number from 0 to 1, not '0,5'"),
         ("min_confidence: nan", "must be a number"),
         ("graphs:\n  eye: flase", "true or false, not 'flase'; the nearest is false"),
@@ -87,6 +92,29 @@ def test_a_mistake_is_named_in_one_line(text, said, load):
         load(text)
     assert said in str(caught.value) and "my.yaml" in str(caught.value)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("make", "said"),
+    [
+        (lambda: Settings(strategy="Paper"), "'strategy' must be one of .* the nearest is paper"),
+        (lambda: Settings(max_faces=0), "'max_faces' must be a whole number from 1"),
+        (lambda: Settings(min_confidence="0.5"), "'min_confidence' must be a number"),
+        (lambda: Settings(min_confidence=float("nan")), "not nan"),
+        (lambda: Settings(search={"anticipation": False}), "must be a .*SearchSettings"),
+        (lambda: SearchSettings(region=(0, 0, 640, 480)), "each a number from 0 to 1"),
+        (lambda: SearchSettings(anticipation="no"), "true or false"),
+    ],
+)
+def test_a_wrong_value_given_directly_is_named_in_one_line(make, said):
+    with pytest.raises(UsageError, match=said) as caught:
+        make()
+    assert "\n" not in str(caught.value)
+
+
+def test_lists_and_numpys_numbers_may_be_given_directly():
+    given = Settings(max_faces=np.int64(2), search=SearchSettings(region=[0, 0, np.float32(1), 1]))
+    assert hash(given) == hash(Settings(max_faces=2)) and given == Settings(max_faces=2)
 
 
 def test_a_wrong_preset_is_named_with_the_nearest():

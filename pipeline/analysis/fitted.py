@@ -6,9 +6,10 @@ from foveate.config.settings import Settings
 from foveate.pipeline.analysis.examiner import Care, Examiner
 from foveate.pipeline.analysis.finding import Finding
 from foveate.pipeline.analysis.model import Model, default_model
+from foveate.pipeline.analysis.neighbours import Neighbours
 from foveate.pipeline.attention.control import SUSPENSION, Mark, as_marks, control_map, mark
 from foveate.pipeline.attention.ellipse import outline, widened
-from foveate.pipeline.attention.fixation import SAME_SIZE, Fixation, gathered, next_fixation
+from foveate.pipeline.attention.fixation import SAME_SIZE, Fixation, SalientPlaces
 from foveate.pipeline.attention.pyramid import plan_tiles, smallest_face, watched
 from foveate.pipeline.attention.saliency import Tile, Votes, map_saliency, tile_step
 from foveate.pipeline.events import Fixated, Observer, SaliencyMapped
@@ -16,12 +17,13 @@ from foveate.pipeline.geometry import Gaussian, Points
 from foveate.pipeline.windows import Picture
 
 LEAST_SALIENCY = 0.33  # S under which a place in a still picture is not worth a fixation.
-MOST_REFUSALS = 60  # A whole picture is given up after so many fixations that were no face.
+# A whole picture is given up after so many fixations that were no face, or one for so many of its
+# places if that is more. Each face that is found allows a further one.
+MOST_REFUSALS, PLACES_A_REFUSAL = 60, 1000
 UNDERSIZE = 0.8  # Sizes are uncertain, so the smallest face is held to within this.
 # In eye distances:
 FACE_DEVIATION, REFUSAL_DEVIATION = 0.6, 0.25  # Of the suspension on a face, and on no face.
 DRAWN_DEVIATION = 1.1  # What a fixation's ellipse is widened by, to go round a face.
-SAME_FACE = 0.8  # Two faces are never nearer than this.
 
 
 def suspension_of(centre: complex, size: float) -> Mark:
@@ -36,8 +38,8 @@ def suspension_of_refused(fixation: Fixation, gain: float = SUSPENSION) -> Mark:
     return mark(region, gain, size / SAME_SIZE, size * SAME_SIZE)
 
 
-def same_face(one: Finding, other: Finding) -> bool:
-    return abs(one.centre - other.centre) < SAME_FACE * max(abs(one.axis), abs(other.axis))
+def most_refusals(tiles: Iterable[Tile]) -> int:
+    return max(MOST_REFUSALS, sum(tile.rows * tile.columns for tile in tiles) // PLACES_A_REFUSAL)
 
 
 class FittedStrategy:
@@ -51,29 +53,24 @@ class FittedStrategy:
 
     def find(self, picture: Picture, observer: Observer | None) -> list[Finding]:
         """All faces in a picture, from the most salient on."""
-        marks: list[Mark] = []
-        votes = self.attend(picture, self.tiles(picture), marks, observer)
-        faces: list[Finding] = []
-        for number, (_, face) in enumerate(self.scan(picture, votes, marks, observer), 1):
-            if face:
-                faces.append(face)
-            if number - len(faces) >= MOST_REFUSALS:
-                break
-        return faces
+        tiles = self.tiles(picture)
+        votes = self.attend(picture, tiles, [], observer)
+        scan = self.scan(picture, votes, [], observer, most_refusals(tiles))
+        return [face for _, face in scan if face]
 
     def attend(
         self, picture: Picture, tiles: Iterable[Tile], marks: list[Mark], observer: Observer | None
     ) -> list[Votes]:
         """The votes of those tiles that have any."""
-        found = []
+        found, table = [], as_marks(marks) if observer else None
         for tile in tiles:
             saliency, votes = map_saliency(self.model.saliency, picture, tile)
             if len(votes.centres):
                 found.append(votes)
-            if observer:
+            if observer and table is not None:
                 level, corner, size, rows, columns = tile
                 step = tile_step(self.model.saliency, size)
-                control = control_map(as_marks(marks), corner, step, rows, columns, size)
+                control = control_map(table, corner, step, rows, columns, size)
                 observer(SaliencyMapped(level, corner.real, corner.imag, step, saliency, control))
         return found
 
@@ -83,30 +80,34 @@ class FittedStrategy:
         votes: list[Votes],
         marks: list[Mark],
         observer: Observer | None,
+        refusals: int,
         least: float = LEAST_SALIENCY,
     ) -> Iterator[tuple[Fixation, Finding | None]]:
-        """Fixate and examine, for as long as the caller asks and anything has `least` saliency.
+        """Fixate and examine whatever has `least` saliency, until the `refusals` are used up.
 
         Each region is suspended afterwards, by adding to `marks`.
         """
         if not votes:
             return
-        salient, number = gathered(votes), 0
-        faces: list[Finding] = []
+        places = SalientPlaces(votes)
+        faces: Neighbours[Finding] = Neighbours()
+        applied = number = 0
         height, width, _ = picture.pixels.shape
-        for _ in salient.centres:  # No vote can need more than one fixation.
-            fixation = next_fixation(salient, as_marks(marks))
-            if fixation.saliency < least:
+        for _ in range(len(places)):  # No vote can need more than one fixation.
+            places.control(marks[applied:])
+            applied = len(marks)
+            if refusals <= 0 or (fixation := places.fixate(least)) is None:
                 return
             marks.append(suspension_of_refused(fixation))
             if watched(fixation.region.centre, height, width, self.settings.search):
                 number += 1
                 face = self.examine(picture, fixation, number, observer)
-                if face and any(same_face(face, other) for other in faces):
+                if face and faces.same_as(face):
                     face = None  # The earlier finding had the better fixation.
                 if face:
-                    faces.append(face)
+                    faces.add(face, face)
                     marks.append(suspension_of(face.centre, abs(face.axis)))
+                refusals += 1 if face else -1
                 yield fixation, face
 
     def examine(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate.config.analysis import FACES_RECORDED
 from foveate.config.settings import Settings
 from foveate.pipeline.analysis.finding import Finding
 from foveate.pipeline.analysis.reports import pairs
@@ -108,7 +109,7 @@ class PaperStrategy:
 
     def _is_complete(self, path: Scanpath) -> bool:
         whole = sum(len(path.parts(pair)) == len(PARTS) for pair in path.pairs)
-        return whole >= self._settings.max_faces
+        return whole >= (self._settings.max_faces or FACES_RECORDED)
 
     @staticmethod
     def _maps(hierarchy: list[Level], marks: Marks) -> Iterator[SaliencyMapped]:

@@ -16,7 +16,7 @@ TILE_ROWS, TILE_COLUMNS = 26, 36  # Larger tiles waste less on margins, but shar
 
 
 def smallest_face(height: int, width: int, search: SearchSettings) -> float:
-    return max(search.min_eye_distance, search.min_eye_fraction * min(height, width))
+    return max(search.min_eye_distance, (search.min_eye_fraction or 0) * min(height, width))
 
 
 def near_size(height: int, width: int) -> float:

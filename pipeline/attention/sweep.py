@@ -1,4 +1,7 @@
-"""The search for newcomers, spread over frames: a quota of tiles, changed ones first."""
+"""The search for newcomers, spread over time: a quota of tiles, changed ones first.
+
+Time is counted in ticks. A frame of ordinary video is one, and one of slower video is several.
+"""
 
 import math
 from collections.abc import Sequence
@@ -13,15 +16,15 @@ from foveate.pipeline.attention.saliency import FIELD, STRIDE, TOGETHER, Tile
 from foveate.pipeline.compiled import loop
 from foveate.pipeline.geometry import Indices, Pixels
 
-NEAR_PERIOD, FAR_PERIOD = 4, 17  # Frames within which what changed in a tile is searched.
+NEAR_PERIOD, FAR_PERIOD = 4, 17  # Ticks within which what changed in a tile is searched.
 STILL = 12  # The whole of a tile comes round this many times more rarely.
 ANTICIPATED = 3  # And a place where a face was lost this many times more often.
 SPARE = 1.1  # The quota over the bare need, since tiles do not divide evenly among frames.
 AROUND = 0.7  # In eye distances: how far from what changed a newcomer's centre may lie.
-LAST_FRAME = 2**31 - 1  # Frame numbers are 32-bit, and begin again here.
+LAST_TICK = 2**31 - 2**10  # Ticks are numbered in 32 bits, and begin again here.
 GOLDEN = 0.618  # Its multiples spread the tiles' turns evenly.
 
-# The columns of the table of tiles: bounds in samples; the tile; the frames since any of it, and
+# The columns of the table of tiles: bounds in samples; the tile; the ticks since any of it, and
 # all of it, was searched; how much has changed since; and how soon it should be searched.
 LEFT, TOP, RIGHT, BOTTOM, X, Y, SIZE, STEP, ROWS, COLUMNS, PERIOD = range(11)
 AGE, WHOLE_AGE, STIRRED, URGENCY = range(11, 15)
@@ -35,22 +38,22 @@ def _cells(rows: float, columns: float) -> float:
 
 @loop
 def _rank(
-    table: Table, frame: int, when: Indices, sums: Indices, marks: Marks, spacing: float
+    table: Table, tick: int, ticks: int, when: Indices, sums: Indices, marks: Marks, spacing: float
 ) -> None:
-    """Age each tile by a frame, and work out its urgency: it is due from 1 on."""
+    """Age each tile by so many ticks, and work out its urgency: it is due from 1 on."""
     for n in range(len(table)):
         left, top = int(table[n, LEFT]), int(table[n, TOP])
         right, bottom = int(table[n, RIGHT]), int(table[n, BOTTOM])
         changed = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
         table[n, STIRRED] += changed / max(0.2 * (table[n, SIZE] / spacing) ** 2, 1.0)
-        table[n, AGE] += 1
-        table[n, WHOLE_AGE] += 1
+        table[n, AGE] += ticks
+        table[n, WHOLE_AGE] += ticks
         haste = 1.0 if table[n, STIRRED] >= 1 else 0.0
         for m in range(len(marks)):
             x, y = int(marks[m, 0] / spacing), int(marks[m, 1] / spacing)
             inside = left <= x < right and top <= y < bottom
             if marks[m, 5] > 0 and inside and marks[m, 6] <= table[n, SIZE] <= marks[m, 7]:
-                haste, when[y, x] = ANTICIPATED, frame
+                haste, when[y, x] = ANTICIPATED, tick
         # Beyond its period a tile gains slowly, and a still one never outranks a changed one.
         due = haste * table[n, AGE] / table[n, PERIOD]
         still = table[n, WHOLE_AGE] >= STILL * table[n, PERIOD]
@@ -67,7 +70,7 @@ def _places(low: float, high: float, count: float, least: int) -> tuple[int, int
 @loop
 def _choose(
     table: Table,
-    frame: int,
+    tick: int,
     when: Indices,
     spacing: float,
     credit: float,
@@ -90,7 +93,7 @@ def _choose(
         else:
             left, top = int(table[n, LEFT]), int(table[n, TOP])
             right, bottom = int(table[n, RIGHT]), int(table[n, BOTTOM])
-            low, high = changed_part(when, frame - int(table[n, AGE]), left, top, right, bottom)
+            low, high = changed_part(when, tick - int(table[n, AGE]), left, top, right, bottom)
             corner, around = complex(table[n, X], table[n, Y]), AROUND * table[n, SIZE] * (1 + 1j)
             low = (low * spacing - around - corner) * (1 / table[n, STEP])
             high = (high * spacing + around - corner) * (1 / table[n, STEP])
@@ -124,30 +127,38 @@ class Sweep:
             period = NEAR_PERIOD if size >= near_size(height, width) else FAR_PERIOD
             row[X:AGE] = corner.real, corner.imag, size, self.step * size, down, across, period
             self.quota += SPARE * _cells(float(down), float(across)) / period
-        self.frame, self.credit = 0, 0.0
+        self.tick, self.credit = 0, 0.0
         self.chosen = np.zeros((len(tiles), 5), np.int32)
 
     def advance(
-        self, pixels: Pixels, marks: Marks, share: float, least_size: float, anticipate: bool
+        self,
+        pixels: Pixels,
+        marks: Marks,
+        ticks: int | None,
+        share: float,
+        least_size: float,
+        anticipate: bool,
     ) -> tuple[Sequence[Tile], bool]:
         """The tiles to search in this frame, and whether those are all: at first or after a cut.
 
+        `ticks` have passed since the last frame; None if so many that all is to be searched.
         `share` is that of the usual quota to spend, on tiles for faces from `least_size` on.
         Unless told to `anticipate` newcomers where something changed, it takes all for changed.
         """
-        table, when, self.frame = self.table, self.when, self.frame + 1
-        cut = notice_change(pixels, self.seen, self.frame, when, self.sums)
-        if self.frame == 1 or (cut and share >= 1) or self.frame == LAST_FRAME:
-            self.frame, when[:], table[:, STIRRED] = 1, -FAR_PERIOD, 0
+        first = self.tick == 0
+        table, when, self.tick = self.table, self.when, self.tick + (ticks or 0)
+        cut = notice_change(pixels, self.seen, self.tick, when, self.sums)
+        if first or ticks is None or (cut and share >= 1) or self.tick >= LAST_TICK:
+            self.tick, when[:], table[:, STIRRED] = 1, -FAR_PERIOD, 0
             turns = np.arange(len(table)) * GOLDEN % 1 * table[:, PERIOD]
             table[:, AGE], table[:, WHOLE_AGE] = np.floor(turns), STILL * turns
             return self.tiles, True
         if not anticipate:
-            when[:], table[:, STIRRED] = self.frame, 1
-        _rank(table, self.frame, when, self.sums, marks, self.spacing)
-        credit = min(self.credit, 0.0) + share * self.quota
+            when[:], table[:, STIRRED] = self.tick, 1
+        _rank(table, self.tick, ticks, when, self.sums, marks, self.spacing)
+        credit = min(self.credit, 0.0) + share * ticks * self.quota
         choice = self.spacing, credit, least_size, self.chosen
-        count, self.credit = _choose(table, self.frame, when, *choice)
+        count, self.credit = _choose(table, self.tick, when, *choice)
         return [self._part(*chosen) for chosen in self.chosen[:count].tolist()], False
 
     def _part(self, n: int, row: int, rows: int, column: int, columns: int) -> Tile:

@@ -23,6 +23,7 @@ TOGETHER = 0.45  # In a wink, one lid goes less than this share of the other one
 LEAST_TRAVEL = 8.0  # In gaps times pixels of eye distance: two thirds of a pixel.
 REOPENED = 0.6  # The share of its way down that a lid has come back when a blink ends.
 PAUSE = 0.35  # Seconds unseen, in which a whole blink could pass.
+LONGEST_INTERVAL = 1 / 7  # Between frames further apart, a tenth of all blinks or more go unseen.
 WINDOW, EARLIEST = 60.0, 5.0  # The most and the fewest seconds that a rate is taken over.
 
 
@@ -59,14 +60,17 @@ class Blinks:
         self._recent = [1.0, 1.0]
         self._last = -math.inf
         self._dip: _Dip | None = None
-        self._watched = 0.0
+        self._watched = self._interval = 0.0
         self._open_for = 0.0
         self._counted: deque[float] = deque()
 
     @property
     def rate(self) -> float | None:
-        """Blinks a minute, over the last minute in which both eyes were seen."""
-        if self._watched < EARLIEST:
+        """Blinks a minute, over the last minute in which both eyes were seen.
+
+        There is none while the frames come too rarely to show blinks.
+        """
+        if self._watched < EARLIEST or self._interval > LONGEST_INTERVAL:
             return None
         return 60 * len(self._counted) / min(self._watched, WINDOW)
 
@@ -77,11 +81,14 @@ class Blinks:
         """
         before, self._last = self._last, time
         step = time - before
+        if before > -math.inf:  # One long gap, as when an eye was hidden, says little of the rate.
+            self._interval += 0.1 * (min(step, PAUSE) - self._interval)
         if not 0 < step <= PAUSE:
             self._learn(right, left, PAUSE)
             self._start_from(right, left)
             return None
-        self._watched += step
+        watching = self._interval <= LONGEST_INTERVAL
+        self._watched += step * watching
         while self._counted and self._counted[0] < self._watched - WINDOW:
             self._counted.popleft()
 
@@ -106,7 +113,8 @@ class Blinks:
         if not dip.is_blink(duration) or (1 - dip.deepest) * max(recent) * size < LEAST_TRAVEL:
             return None
         self.count += 1
-        self._counted.append(self._watched)
+        if watching:
+            self._counted.append(self._watched)
         return Blink(dip.start, duration)
 
     def _are_open(self, right: float, left: float) -> bool:

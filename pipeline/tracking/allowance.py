@@ -10,7 +10,8 @@ class Allowance(NamedTuple):
         search: the share, from 0 to 1, of the usual quota for finding newcomers.
         annealing: the share, from 0 to 1, of the usual annealing steps.
         fine: whether eyes and mouth get their own fine windows.
-        faces: how many faces are analysed; they take turns and the others are predicted.
+        faces: how many faces are analysed; they take turns and the others are predicted. One that
+            moves too fast for that is analysed all the same.
     """
 
     search: float = 1.0

@@ -13,6 +13,11 @@ from foveate.pipeline.measures.history import History
 # turning lower it, while different people look most alike when photographed well.
 UNBROKEN = 0.22, 0.55  # From one frame to the next, or over a moment.
 ALIKE, SAME = (0.35, 0.55), (0.5, 0.6)  # After a loss: soon and nearby, and otherwise.
+# Between distant frames a face turns and changes its expression. So much less likeness is needed
+# for each eye distance by which its shape has changed, beyond what sets people apart; and at most.
+PER_CHANGE, APART, MOST_FOR_CHANGE = 4.0, 0.035, 0.35
+CHANGING = 0.3  # Seconds that such a change takes.
+FOR_BLUR, SMALL, LARGE = 0.12, 20.0, 32.0  # And so much less in a face of few pixels.
 UNCLEAR, CLEAR = 12.0, 28.0  # Evidence, in log-odds.
 LEARNING = 0.08  # How fast the usual appearance takes on a frame's.
 SHORTFALL = 6.0  # A frame with this much less evidence than usual teaches e times less.
@@ -65,3 +70,13 @@ class Identity:
             _margin(self._usual, looks, min(evidence, self._usual_evidence), needed),
             _margin(self.last.appearance, looks, min(evidence, self._last_evidence), needed),
         )
+
+    def likeness_if_changed(self, finding: Finding, time: float) -> float:
+        """The same for a face that was there a frame ago, if that was a while."""
+        before, now = ((one.shape - one.centre) / one.axis for one in (self.last, finding))
+        change = float(np.nanmean(np.abs(now - before)))
+        changed = min(PER_CHANGE * max(change - APART, 0), MOST_FOR_CHANGE)
+        changed *= min((time - self.time) / CHANGING, 1)
+        size = min(abs(finding.axis), abs(self.last.axis))
+        blurred = FOR_BLUR * min(max((LARGE - size) / (LARGE - SMALL), 0), 1)
+        return self.likeness(finding) + changed + blurred

@@ -1,14 +1,20 @@
 """Handing out ids, and giving a lost one back to the face that had it."""
 
+import math
 from collections import deque
+from collections.abc import Sequence
 
 from foveate.pipeline.analysis.finding import Finding
 from foveate.pipeline.tracking.identity import ALIKE, SAME, UNBROKEN, Identity
+from foveate.pipeline.tracking.pace import Step
 
 REMEMBERED = 256  # Lost identities; beyond this the oldest is forgotten.
 SAME_PLACE = 2.0  # In eye distances.
 SPEED = 6.0  # Eye distances a second that a face may travel unseen.
 SAME_SIZE = 1.6
+# Between distant frames it may walk, at 1.4 m a second, and change its size by more. Of two claims
+# that are alike, one from this many eye distances further away counts e times less.
+WALKING, WALKING_GROWTH, USUAL_WAY = 22.0, 2.0, 8.0
 MOMENT = 0.5  # Seconds for which a hidden face is expected to stay, or to go on as it went.
 
 
@@ -18,30 +24,50 @@ class Roster:
         self.lost: deque[Identity] = deque(maxlen=REMEMBERED)
         self.count = 0
 
-    def _claim(self, identity: Identity, finding: Finding, time: float) -> float:
+    def _claim(
+        self, identity: Identity, finding: Finding, sure: bool, time: float, step: Step
+    ) -> float:
         """How clearly a face is this lost one; it is not, at 0 or less."""
         last, away = identity.last, time - identity.time
         distance = abs(finding.centre - last.centre) / abs(last.axis)
-        fitting = 1 / SAME_SIZE < abs(finding.axis / last.axis) < SAME_SIZE
+        growth = max(ratio := abs(finding.axis / last.axis), 1 / ratio)
+        fitting = growth < SAME_SIZE
+        near = fitting and distance < SAME_PLACE + SPEED * away
+        missed = away - step.seconds  # Nobody is missing between two frames.
+        just_there = sure and step.ticks > 1 and missed <= min(MOMENT + step.seconds, self.memory)
+        if just_there and growth < WALKING_GROWTH and distance < SAME_PLACE + WALKING * away:
+            return identity.likeness_if_changed(finding, time) * math.exp(-distance / USUAL_WAY)
         if away <= min(MOMENT, self.memory) and fitting:
             onward = last.centre + identity.velocity * away
             if min(distance, abs(finding.centre - onward) / abs(last.axis)) < SAME_PLACE:
                 return identity.likeness(finding, UNBROKEN) - 0.002 * distance
-        if away <= self.memory:
-            near = fitting and distance < SAME_PLACE + SPEED * away
+        if missed < self.memory:
             return identity.likeness(finding, ALIKE if near else SAME) - 0.002 * distance
         if fitting and distance < SAME_PLACE and finding.appearance is not None:
             return identity.likeness(finding, SAME)
         return 0.0
 
-    def recognise(self, finding: Finding, time: float) -> Identity | None:
-        """Take the lost identity that this face has the best claim to, if there is one."""
-        claims = [self._claim(identity, finding, time) for identity in self.lost]
-        if max(claims, default=0.0) <= 0:
-            return None
-        identity = self.lost[claims.index(max(claims))]
-        self.lost.remove(identity)
-        return identity
+    def recognise(
+        self, findings: Sequence[tuple[Finding, bool]], time: float, step: Step
+    ) -> list[Identity | None]:
+        """Take for each face the lost identity that is its own, the clearest claims first.
+
+        Each comes with whether it is surely a face. Only then does a slight likeness count, or
+        whatever hides a face would be taken for it.
+        """
+        lost = list(self.lost)
+        claims = [
+            (-claim, n, m)
+            for n, (finding, sure) in enumerate(findings)
+            for m, identity in enumerate(lost)
+            if (claim := self._claim(identity, finding, sure, time, step)) > 0
+        ]
+        known: list[Identity | None] = [None] * len(findings)
+        for _, n, m in sorted(claims):
+            if known[n] is None and lost[m] in self.lost:
+                known[n] = lost[m]
+                self.lost.remove(lost[m])
+        return known
 
     def enrol(self, finding: Finding, time: float) -> Identity:
         self.count += 1

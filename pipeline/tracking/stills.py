@@ -1,6 +1,7 @@
 """Faces in a picture on its own."""
 
-from foveate.config.settings import Settings
+from foveate.config.analysis import FACES_RECORDED
+from foveate.config.settings import Settings, completed
 from foveate.pipeline.analysis.strategies import strategy_for
 from foveate.pipeline.events import Observer
 from foveate.pipeline.face import Face
@@ -18,7 +19,7 @@ def find_faces(
     observer: Observer | None = None,
 ) -> list[Face]:
     """The faces in a picture (uint8, BGR or grey), the largest first; ids count from 1."""
-    settings = settings_with(settings, max_faces)
+    settings = completed(settings_with(settings, max_faces), FACES_RECORDED)
     findings = strategy_for(settings).find(as_picture(picture), observer)
     findings.sort(key=lambda finding: -abs(finding.axis))
     return [portray(one, id) for id, one in enumerate(findings[: settings.max_faces], 1)]

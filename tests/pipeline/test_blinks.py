@@ -96,3 +96,9 @@ def test_the_rate_is_over_the_time_in_which_the_eyes_were_seen():
 def test_the_rate_forgets_what_is_older_than_a_minute():
     faces = watch(dip(1), seconds=65, rate=10)
     assert (faces[-1].blinks, faces[-1].blink_rate) == (1, 0)
+
+
+@pytest.mark.parametrize(("rate", "known"), [(1, False), (5, False), (7.5, True), (30, True)])
+def test_there_is_no_rate_where_blinks_fall_between_the_frames(rate, known):
+    faces = watch(dip(2), seconds=12, rate=rate)
+    assert any(face.blink_rate is not None for face in faces) == known

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from foveate.pipeline.analysis.paper import paper_model
 from foveate.pipeline.analysis.scanpath import Glance, Scanpath
-from foveate.pipeline.attention.control import SUSPENSION, as_marks, control_at, mark
+from foveate.pipeline.attention.control import SUSPENSION, as_marks, control_map, mark
 from foveate.pipeline.attention.cues import OCTAVES, Cues, Level, feature_hierarchy, fixate
 from foveate.pipeline.attention.ellipse import fit_ellipse, outline
 from foveate.pipeline.geometry import Gaussian
@@ -55,7 +55,7 @@ def scanpath(*glances):
 
 
 def control(marks, point):
-    return control_at(as_marks(marks), point, 1.0)
+    return control_map(as_marks(marks), complex(point), 1.0, 1, 1, 1.0).item()
 
 
 @pytest.mark.parametrize(("number", "place"), [(0, 100 + 128j), (10, 156 + 128j), (1, 128 + 100j)])

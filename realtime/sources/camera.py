@@ -1,9 +1,11 @@
 """A camera, through OpenCV."""
 
-import logging
+import ctypes
+import os
 import threading
 import time
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -13,35 +15,35 @@ import numpy as np
 from foveate.config.errors import FoveateError
 from foveate.config.live import CameraSettings
 from foveate.realtime.sources import devices
+from foveate.realtime.sources.controls import Controls
 from foveate.realtime.sources.decoding import Image, turn
 from foveate.realtime.sources.devices import Device
-from foveate.realtime.sources.feed import Shot
+from foveate.realtime.sources.feed import FIRST_PICTURE, Shot
 
-log = logging.getLogger(__name__)
-
-MJPG = cv2.VideoWriter.fourcc(*"MJPG")
-# With a single buffer many drivers skip every other frame; reading without pause keeps two empty.
-BUFFERS = 2
 # Seconds between reads that brought nothing new; a driver in trouble may answer at once.
 RETRY = 0.01
-# The value of CAP_PROP_AUTO_EXPOSURE that means "manual".
-MANUAL_EXPOSURE = {cv2.CAP_V4L2: 1}
+# Seconds for which V4L2 may block in a read, and so keep the camera from being opened again.
+LONGEST_READ = 1
 
 
 class Camera:
-    """A feed. Once a camera has been found, it is that very camera that is opened again."""
+    """A feed. Once a camera has given a picture, it is that very camera that is opened again."""
 
     kind: Literal["camera", "stream"] = "camera"
-    longest_wait = 2.0
+    longest_wait, closing = 2.0, LONGEST_READ + 0.5
 
     def __init__(
         self, wanted: int | str | None, settings: CameraSettings, timeout: float, rotate: int = 0
     ) -> None:
+        os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(LONGEST_READ))
         self.name = "camera" if wanted is None else f"camera {wanted}"
+        self.timeout, self.rotate = timeout, rotate
         self._wanted, self._settings = wanted, settings
-        self._timeout, self._rotate = timeout, rotate
         self._known: Device | None = None
         self._has_twin = False
+        self._tries: Counter[Device] = Counter()
+        self._controls: dict[object, Controls] = {}
+        self._last: CameraConnection | None = None
 
     def open(self) -> "CameraConnection":
         present = devices.devices()
@@ -50,20 +52,36 @@ class Camera:
             raise devices.absent(self._wanted, present)
         # A driver may serve a camera that the system does not list.
         device = listed or Device(int(self._wanted or 0), self.name)
+        self._tries[device] += 1
         capture = _open_quietly(device.number)
         if not capture.isOpened():
             capture.release()
+            if self._last and not self._last.closed:  # We ourselves keep it busy.
+                raise FoveateError(f"{self.name} stalled")
             if listed is None:
                 raise devices.absent(self._wanted, present)
             raise devices.unusable(device, opened=False)
-        if listed and not self._known:
-            self._known, self.name = listed, listed.name
-            self._has_twin = sum(each.model == listed.model for each in present) > 1
-        _configure(capture, self._settings)
-        return CameraConnection(capture, device, self._timeout, self._rotate)
+        controls = self._controls.setdefault(device.model, Controls(self._settings))
+        controls.apply(capture)
+        if not self._known:
+            self._has_twin = sum(each.model == device.model for each in present) > 1
+        self._last = CameraConnection(self, capture, controls, device, listed is not None)
+        return self._last
+
+    def remember(self, device: Device) -> None:
+        if not self._known:
+            self._known, self.name = device, device.name
+
+    def silence(self, device: Device) -> FoveateError:
+        """Why a camera that opened gives nothing."""
+        if self._known:
+            return FoveateError(f"{self.name} stalled")
+        return devices.unusable(device, opened=True)
 
     def _find(self, present: list[Device]) -> Device | None:
         if (known := self._known) is None:
+            if self._wanted is None:  # Cameras that are equally likely take turns.
+                present = sorted(present, key=self._tries.__getitem__)
             return devices.choose(self._wanted, present)
         alike = [each for each in present if each.model == known.model]
         in_place = [each for each in alike if each.port == known.port]
@@ -74,37 +92,61 @@ class Camera:
 
 class CameraConnection:
     def __init__(
-        self, capture: cv2.VideoCapture, device: Device, timeout: float, rotate: int
+        self,
+        camera: Camera,
+        capture: cv2.VideoCapture,
+        controls: Controls,
+        device: Device,
+        listed: bool,
     ) -> None:
-        self.description = device.name
-        self._capture, self._device = capture, device
-        self._timeout, self._rotate = timeout, rotate
+        self.description, self.closed = device.name, False
+        self._camera, self._capture, self._controls = camera, capture, controls
+        self._device, self._listed = device, listed
         self._sample = b""
         self._checksum: int | None = None
+        self._any_yet = self._spoilt = False
 
     def shots(self, ended: threading.Event) -> Iterator[Shot]:
-        fresh, any_yet = time.perf_counter(), False
+        camera, device = self._camera, self._device
+        patience = (
+            camera.timeout if devices.hopeless(device) else max(FIRST_PICTURE, camera.timeout)
+        )
+        fresh = time.perf_counter()
         while not ended.is_set():
             image = self._read()
-            if image is not None and (self._device.virtual or not self._repeats(image)):
-                if not any_yet:
+            if image is not None and (device.virtual or not self._repeats(image)):
+                if not self._any_yet:
                     self.description = self._granted(image)
-                fresh, any_yet = time.perf_counter(), True
-                yield Shot(turn(image, self._rotate))
-            elif time.perf_counter() - fresh < self._timeout:
+                    if self._listed:
+                        camera.remember(device)
+                fresh, patience, self._any_yet = time.perf_counter(), camera.timeout, True
+                yield Shot(turn(image, camera.rotate))
+            elif time.perf_counter() - fresh < patience and not self._spoilt:
                 ended.wait(RETRY)
-            elif any_yet:
-                raise FoveateError(f"{self._device.name} stalled")
+            elif self._any_yet:
+                raise FoveateError(f"{device.name} stalled")
             else:
-                raise devices.unusable(self._device, opened=True)
+                raise camera.silence(device)
 
     def close(self) -> None:
-        self._capture.release()
+        if self._spoilt:
+            # Its destructor would close it, even as Python exits.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._capture))
+        else:
+            self._controls.restore(self._capture)
+            self._capture.release()
+        self.closed = True
 
     def _read(self) -> Image | None:
+        """In two steps, since DirectShow's `read` passes a black picture off for a missing one."""
         image: Any
         try:
-            succeeded, image = self._capture.read()
+            if not self._capture.grab():
+                # On macOS, a read that timed out has freed the last picture. Another read, or
+                # closing, would free it again and crash the process.
+                self._spoilt = self._any_yet and devices.BACKEND == cv2.CAP_AVFOUNDATION
+                return None
+            succeeded, image = self._capture.retrieve()
         except cv2.error:  # As on a JPEG that was cut short.
             return None
         if not succeeded or image is None or not image.size:
@@ -119,7 +161,8 @@ class CameraConnection:
         return checksum is not None and self._checksum == checksum
 
     def _granted(self, image: Image) -> str:
-        rate = self._capture.get(cv2.CAP_PROP_FPS)
+        # DirectShow tells the rate that was asked for.
+        rate = 0 if devices.BACKEND == cv2.CAP_DSHOW else self._capture.get(cv2.CAP_PROP_FPS)
         code = (int(self._capture.get(cv2.CAP_PROP_FOURCC)) % 2**32).to_bytes(4, "little")
         return (
             f"{self._device.name}: {image.shape[1]}×{image.shape[0]}"
@@ -130,28 +173,9 @@ class CameraConnection:
 
 def _open_quietly(number: int) -> cv2.VideoCapture:
     """OpenCV's own warnings name neither the cause nor a remedy."""
-    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    logs: Any = getattr(cv2.utils, "logging", cv2)  # They moved there in OpenCV 4.13.
+    level = logs.setLogLevel(0)
     try:
         return cv2.VideoCapture(number, devices.BACKEND)
     finally:
-        cv2.utils.logging.setLogLevel(level)
-
-
-def _configure(capture: cv2.VideoCapture, settings: CameraSettings) -> None:
-    size = [
-        (cv2.CAP_PROP_FRAME_WIDTH, settings.width),
-        (cv2.CAP_PROP_FRAME_HEIGHT, settings.height),
-    ]
-    coding, rate = (cv2.CAP_PROP_FOURCC, MJPG), (cv2.CAP_PROP_FPS, settings.rate)
-    # V4L2 offers sizes and rates by format; DirectShow forgets the format when given either.
-    requests = [rate, *size, coding] if devices.BACKEND == cv2.CAP_DSHOW else [coding, *size, rate]
-    for request in [*requests, (cv2.CAP_PROP_BUFFERSIZE, BUFFERS)]:
-        capture.set(*request)
-    if settings.exposure is not None:
-        capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL_EXPOSURE.get(devices.BACKEND, 0))
-        if not capture.set(cv2.CAP_PROP_EXPOSURE, settings.exposure):
-            log.warning("the camera does not take camera.exposure")
-    if settings.focus is not None:
-        capture.set(cv2.CAP_PROP_AUTOFOCUS, 0)
-        if not capture.set(cv2.CAP_PROP_FOCUS, settings.focus):
-            log.warning("the camera does not take camera.focus")
+        logs.setLogLevel(level)

@@ -1,5 +1,6 @@
 """From PyAV's containers and frames to upright BGR pictures, for files and streams alike."""
 
+import re
 from functools import cache
 from typing import Any, SupportsFloat, cast
 
@@ -23,9 +24,13 @@ MAX_FRAME_PIXELS = LARGEST_FRAME[0] * LARGEST_FRAME[1]
 DECODER_LIMIT = {"max_pixels": str(MAX_FRAME_PIXELS * 21 // 20)}
 """Makes FFmpeg refuse before it allocates. It counts its own padding, hence the margin."""
 
+A_STILL = 4
+"""The most frames of the sharp track that a motion photo has beside its moving one."""
+
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _UNSPECIFIED, _PQ, _HLG = 2, 16, 18
 _FULL_RANGE = 2
+_MOST_OF_14_BITS, _BLACK_OF_16_BITS = 16383, 4096
 _WITH_GREY_PLANE = {f"yuv{j}{kind}p" for j in ("", "j") for kind in (420, 422, 444)}
 _KNOWN_MATRICES = (1, 4, 5, 6, 7, 9)
 _BT2020_TO_BT709 = np.array([[1.06, -0.05, -0.01], [0.0, 1.07, -0.07], [-0.04, -0.29, 1.33]])
@@ -42,20 +47,36 @@ def open_container(
 
 
 def main_video(container: InputContainer) -> av.VideoStream:
-    """The track that a player would show: never cover art, then the default, then the largest."""
+    """The track that a player would show: no cover art or still; the default, or the largest."""
     kinds = av.stream.Disposition
     tracks = [each for each in container.streams.video if not each.disposition & kinds.attached_pic]
     if not tracks:
         raise FoveateError("it has no video track")
     if not (tracks := [each for each in tracks if each.codec_context is not None]):
         raise FoveateError("there is no decoder for its video track")
+    most = max(map(_stated_frames, tracks))
     return max(
         tracks,
         key=lambda each: (
+            not 0 < _stated_frames(each) <= min(A_STILL, most / 2),
             bool(each.disposition & kinds.default),
             each.codec_context.width * each.codec_context.height,
         ),
     )
+
+
+def _stated_frames(track: av.VideoStream) -> int:
+    """0 if it is not known. Matroska states a time instead."""
+    lasts = re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", track.metadata.get("DURATION", ""))
+    if track.frames or not lasts:
+        return track.frames
+    seconds = 3600 * int(lasts[1]) + 60 * int(lasts[2]) + float(lasts[3])
+    return max(round(seconds * (track.guessed_rate or 0)), 1)
+
+
+def white_level(peak: float) -> float:
+    """Cameras put 8, 10, 12 or 14 bits into 16. Floats may end at 1."""
+    return next((top for top in (1, 255, 1023, 4095, 16383, 65535) if peak <= top), peak)
 
 
 def check_frame_size(width: int, height: int) -> None:
@@ -82,6 +103,7 @@ class Converter:
         self._rotate = rotate
         self._graph = Graph()
         self._kind: dict[str, str] = {}
+        self._peak = 255
 
     def __call__(self, frame: av.VideoFrame) -> Image:
         check_frame_size(self._width(frame), frame.height)
@@ -115,10 +137,33 @@ class Converter:
             image = cv2.flip(image, 1)
         return turn(image, (degrees + self._rotate) % 360)
 
+    def _stretched(self, frame: av.VideoFrame) -> np.ndarray | None:
+        """A frame of 16 bits that uses few of them. The brightest value so far tells how many."""
+        layout = frame.format
+        if self._peak > _MOST_OF_14_BITS or layout.components[0].bits != 16 or "f16" in layout.name:
+            return None
+        if layout.is_rgb:
+            values = frame.to_ndarray(format="rgb48le")[..., ::-1]
+        elif layout.name.startswith(("gray", "yuv")):
+            plane, order = frame.planes[0], ">u2" if layout.is_big_endian else "<u2"
+            rows = np.frombuffer(cast(bytes, plane), order, plane.line_size // 2 * frame.height)
+            values = rows.reshape(frame.height, -1)[:, : frame.width, None]
+        else:
+            return None
+        self._peak = max(self._peak, peak := int(values.max()))
+        if layout.name.startswith("yuv") and peak >= _BLACK_OF_16_BITS:
+            self._peak = 2**16
+        if self._peak > _MOST_OF_14_BITS:
+            return None
+        image = cv2.convertScaleAbs(values.astype(np.uint16), alpha=255 / white_level(self._peak))
+        return image if layout.is_rgb else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+
     def _bgr(self, frame: av.VideoFrame) -> np.ndarray:
         """A filter graph reuses buffers. Fresh ones would cost half as much as decoding does."""
         if frame.format.name == "bgr24":
             return frame.to_ndarray().copy()  # The decoder may build the next frame on it.
+        if (stretched := self._stretched(frame)) is not None:
+            return stretched
         # FFmpeg refuses tags that it does not know, and cameras do write such.
         frame.color_trc = frame.color_primaries = _UNSPECIFIED
         if frame.colorspace not in _KNOWN_MATRICES:

@@ -10,6 +10,7 @@ import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
 from foveate.config.errors import FoveateError
+from foveate.realtime.sources.feed import NoPermission
 
 # On Windows DirectShow: Media Foundation can take 12 s to open, and leaves virtual cameras blank.
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
@@ -86,6 +87,11 @@ def absent(wanted: int | str | None, present: list[Device]) -> FoveateError:
     return FoveateError(f"{missing}: plug a camera in, name a video file, or try `foveate demo`")
 
 
+def hopeless(device: Device) -> bool:
+    """Whether it is known that a camera will give nothing, though it opens."""
+    return bool(_RIBBON.search(device.name) or _permission(device, opened=True))
+
+
 def unusable(device: Device, *, opened: bool) -> FoveateError:
     """Why a camera that is there does not open or gives nothing. OpenCV does not tell."""
     if _RIBBON.search(device.name):
@@ -94,7 +100,9 @@ def unusable(device: Device, *, opened: bool) -> FoveateError:
             " serve it as a stream, as docs/live.md shows"
         )
     if remedy := _permission(device, opened):
-        return FoveateError(f"no permission to use {device.name}: {remedy}")
+        return NoPermission(f"no permission to use {device.name}: {remedy}")
+    if opened and sys.platform != "win32":  # Only there does a camera open while it is in use.
+        return FoveateError(f"{device.name} gives no pictures: plug it in again, or elsewhere")
     return FoveateError(
         f"{device.name} is busy: close the program that uses it, such as a video call or a browser"
     )
@@ -103,7 +111,7 @@ def unusable(device: Device, *, opened: bool) -> FoveateError:
 def _permission(device: Device, opened: bool) -> str | None:
     """How to get the permission, if that is what is missing."""
     if sys.platform == "darwin" and not opened:
-        return "allow your terminal in System Settings > Privacy & Security > Camera, and try again"
+        return "allow your terminal in System Settings > Privacy & Security > Camera"
     if sys.platform == "win32":
         import winreg
 

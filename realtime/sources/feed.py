@@ -1,6 +1,8 @@
 """One connection to a camera or a stream, and the thread that reads it."""
 
+import atexit
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, Protocol
 
@@ -10,16 +12,32 @@ from numpy.typing import NDArray
 from foveate.config.errors import FoveateError
 from foveate.realtime.runner.handover import Handover
 
+# Seconds for a first picture: a camera may start slowly, and a stream wait for a key frame.
+FIRST_PICTURE = 15.0
+LAST_READ = 6.0  # Seconds that an exiting program waits for a read to time out.
+
+
+class NoPermission(FoveateError):
+    """The system keeps a camera from us. On macOS, it may be asking the user just now."""
+
+
+class OnePicture(FoveateError):
+    """A URL gave a single picture, and would give another if it were opened again."""
+
 
 class Refused(FoveateError):
     """A password was not accepted. Asking again at once might lock the account."""
 
 
 class Shot(NamedTuple):
-    """A picture, and its time on the sender's clock if that can be trusted."""
+    """A picture, and its time on the sender's clock if that can be trusted.
+
+    A recording's pictures `wait` until they are wanted.
+    """
 
     image: NDArray[np.uint8]
     time: float | None = None
+    wait: bool = False
 
 
 class Connection(Protocol):
@@ -37,11 +55,13 @@ class Feed(Protocol):
 
     Attributes:
         longest_wait: the seconds that the back-off between two attempts grows to.
+        closing: the seconds that a connection is given to close before it is left behind.
     """
 
     name: str
     kind: Literal["camera", "stream"]
     longest_wait: float
+    closing: float
 
     def open(self) -> Connection:
         """Raises `FoveateError` with the cause and the next step."""
@@ -63,6 +83,7 @@ class Reader:
         self.thread = threading.Thread(
             target=self._read, args=(open_, clock), name="foveate-reader", daemon=True
         )
+        _readers.add(self)
         self.thread.start()
 
     def end(self) -> None:
@@ -77,7 +98,7 @@ class Reader:
                     self.description = connection.description
                     if self._ended.is_set():
                         break
-                    if self.wanted:
+                    if self.wanted or shot.wait:
                         self.shots.put((shot, clock()))
             finally:
                 connection.close()
@@ -85,3 +106,14 @@ class Reader:
             self.failure = failure
         finally:
             self.shots.close()
+
+
+_readers: weakref.WeakSet[Reader] = weakref.WeakSet()
+
+
+@atexit.register
+def _end_readers() -> None:
+    """A camera gets its settings back; and PyAV, while it waits, crashes a Python that is gone."""
+    for reader in list(_readers):
+        reader.end()
+        reader.thread.join(LAST_READ)

@@ -29,12 +29,18 @@ class Unreadable(FoveateError):
         return f"cannot read {self.path}: {self.reason}"
 
 
+def why_not(path: Path, error: OSError) -> str:
+    if isinstance(error, FileNotFoundError) and os.path.islink(path):  # noqa: PTH114
+        return f"it is a link to {source_name(str(path.readlink()))}, which is not there"
+    return str(error.strerror).lower()
+
+
 def check_readable(path: Path) -> None:
     try:
         with path.open("rb") as file:
             empty = not file.read(1)
     except OSError as error:
-        raise Unreadable(path, str(error.strerror).lower()) from None
+        raise Unreadable(path, why_not(path, error)) from None
     if empty:
         raise Unreadable(path, "the file is empty")
 

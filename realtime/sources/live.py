@@ -16,6 +16,7 @@ class LiveSource(ABC):
     """A source whose frames come at their own pace, and whose waiting can be ended from outside.
 
     Attributes:
+        rate: the frames a second to expect, until their times tell.
         trouble: why there are no frames just now, or None.
         reconnects: how often frames came again after they had stopped.
         paused: asks a source that can wait, a file, to do so.
@@ -24,6 +25,7 @@ class LiveSource(ABC):
     def __init__(self, name: str, kind: Literal["camera", "stream", "file"]) -> None:
         self.name = name
         self.kind = kind
+        self.rate = 30.0
         self.trouble: str | None = None
         self.reconnects = 0
         self.paused = False

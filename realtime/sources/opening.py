@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from foveate.config import Settings
-from foveate.realtime.sources.address import is_url, public
+from foveate.config.errors import FoveateError
+from foveate.realtime.sources.address import is_url, may_hold_secrets, public
 from foveate.realtime.sources.camera import Camera
 from foveate.realtime.sources.feed import Feed
 from foveate.realtime.sources.live import LiveSource
@@ -33,12 +34,15 @@ def open_source(
     if name is None or name.isdecimal():
         feed = Camera(None if name is None else int(name), settings.camera, timeout, rotate)
     elif is_url(name):
-        feed = Stream(name, timeout, rotate)
-    elif (path := Path(name).expanduser()).is_file():
+        feed = Stream(name, timeout, rotate, settings.live.certificate)
+    elif os.path.isfile(path := Path(name).expanduser()):  # noqa: PTH113  It never raises.
         return PacedFile(path, rotate=rotate, loop=loop)
+    elif may_hold_secrets(name) and not name.startswith("/dev/"):
+        raise FoveateError(
+            f"there is no such file, and a URL needs its scheme, as in rtsp://{public(name)}"
+        )
     elif _LIKE_A_FILE.search(name) and not name.startswith("/dev/"):
-        # It fails, and says why. The name may be a URL without its scheme.
-        return PacedFile(Path(public(name)))
+        return PacedFile(path)  # It fails, and says why.
     else:
-        feed = Camera(public(name), settings.camera, timeout, rotate)
+        feed = Camera(name, settings.camera, timeout, rotate)
     return Reconnecting(feed, timeout, patient=patient, loop=loop)

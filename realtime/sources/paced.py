@@ -23,6 +23,7 @@ class PacedFile(LiveSource):
         self._path, self._rotate, self._loop = path, rotate, loop
         self._video = VideoFile(path, rotate=rotate)
         super().__init__(self._video.name, "file")
+        self.rate = 1 / self._video.interval
 
     def __iter__(self) -> Iterator[Frame]:
         pace = Pace(self._interrupted)

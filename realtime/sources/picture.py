@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from foveate.realtime.sources.base import Frame
-from foveate.realtime.sources.decoding import turn
+from foveate.realtime.sources.decoding import turn, white_level
 from foveate.realtime.sources.files import Unreadable, check_readable, source_name
 
 MAX_PICTURE_PIXELS = 16384 * 12288
@@ -62,9 +62,12 @@ class PictureFile:
                 if picture.width * picture.height > MAX_PICTURE_PIXELS:
                     size = f"{picture.width}×{picture.height}"
                     raise Unreadable(self.path, f"its size of {size} is {_TOO_LARGE}")
+                deep = picture.mode == "RGB" and ";16" in str(picture.tile[:1])
                 loaded = self._load(picture)
                 mirrored, degrees = _orientation(loaded)
                 image: Any = _bgr(loaded)
+                if deep and image.max() < 64:
+                    image = _stretched(self.path, image)
         except Image.DecompressionBombError:
             raise Unreadable(self.path, f"its size is {_TOO_LARGE}") from None
         except UnidentifiedImageError:
@@ -125,10 +128,9 @@ def _orientation(picture: Image.Image) -> tuple[bool, int]:
 
 def _bgr(picture: Image.Image) -> Any:
     if picture.mode.startswith(("I", "F")):
-        # Cameras put 10, 12 or 14 bits into 16, and Pillow's own conversion would clip them all.
+        # Pillow's own conversion would clip them to white.
         grey = np.nan_to_num(np.asarray(picture, dtype=np.float32), copy=False)
-        peak = float(grey.max())
-        white = next((top for top in (1, 255, 1023, 4095, 16383, 65535) if peak <= top), peak)
+        white = white_level(float(grey.max()))
         return cv2.cvtColor(cv2.convertScaleAbs(grey, alpha=255 / white), cv2.COLOR_GRAY2BGR)
     # In strips, a large picture is held twice, not four times.
     image = np.empty((picture.height, picture.width, 3), np.uint8)
@@ -136,6 +138,15 @@ def _bgr(picture: Image.Image) -> Any:
         strip = picture.crop((0, top, picture.width, min(top + _STRIP, picture.height)))
         cv2.cvtColor(_rgb(strip), cv2.COLOR_RGB2BGR, dst=image[top : top + _STRIP])
     return image
+
+
+def _stretched(path: Path, dark: Any) -> Any:
+    """Colours that use few of their 16 bits, of which Pillow keeps only the upper 8."""
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    values = cv2.imdecode(np.fromfile(path, np.uint8), flags)
+    if values is None or values.shape != dark.shape:
+        return dark
+    return cv2.convertScaleAbs(values, alpha=255 / white_level(max(float(values.max()), 255)))
 
 
 def _rgb(picture: Image.Image) -> np.ndarray:

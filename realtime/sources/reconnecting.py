@@ -1,5 +1,6 @@
 """A camera or stream as a source that outlives its connections."""
 
+import itertools
 import logging
 import sys
 import time
@@ -7,21 +8,29 @@ from collections.abc import Callable, Iterator
 
 from foveate.config.errors import FoveateError
 from foveate.realtime.sources.base import Frame
-from foveate.realtime.sources.feed import Feed, Reader, Refused, Shot
+from foveate.realtime.sources.feed import (
+    FIRST_PICTURE,
+    Connection,
+    Feed,
+    NoPermission,
+    OnePicture,
+    Reader,
+    Refused,
+    Shot,
+)
 from foveate.realtime.sources.live import LiveSource
 
 log = logging.getLogger(__name__)
 
 POLL = 0.02
-# Seconds for a first picture: a stream may have to wait that long for a key frame.
-FIRST_PICTURE = 15.0
+OPENING = 5.0  # Seconds beyond those for a first picture, so that the feed can name the cause.
+# Seconds for which macOS's question is left to the user, and between two tries meanwhile.
+PERMISSION, ASK_AGAIN = 45.0, 1.0
 SHORTEST_WAIT = 0.05
 WAIT_IF_REFUSED = 30.0
 # Seconds of pictures after which a connection counts as sound, and the back-off starts afresh.
 SOUND = 1.0
-# Seconds that a connection is given to close before it is left behind, and how many may be.
-CLOSING = 0.25
-MOST_LEFT_BEHIND = 4
+MOST_LEFT_BEHIND = 4  # Connections that would not close.
 # Seconds by which a sender's clock may part from ours before it is set anew.
 DRIFT = 1.0
 
@@ -47,12 +56,13 @@ class Reconnecting(LiveSource):
     ) -> None:
         super().__init__(feed.name, feed.kind)
         self._feed, self._timeout, self._loop, self._clock = feed, timeout, loop, clock
+        self._patient, self._described = patient, ""
         self._left_behind: list[Reader] = []
         self._number, self._time = 0, 0.0
         self._origin: float | None = None
         self._reader: Reader | None = None
         try:
-            self._reader = self._first_reader()
+            self._reader = self._first_reader(patient)
             if not patient:
                 self._await_picture(self._reader)
         except BaseException as error:
@@ -70,6 +80,10 @@ class Reconnecting(LiveSource):
                 yield from self._frames(reader)
                 if not self._loop:
                     return
+            except OnePicture:
+                if not (self._loop or self._patient):
+                    raise
+                wait = SHORTEST_WAIT
             except FoveateError as error:
                 if str(error) != self.trouble:
                     log.warning("%s; trying again", error)
@@ -86,15 +100,30 @@ class Reconnecting(LiveSource):
         reader, self._reader = self._reader, None
         if reader is not None:
             reader.end()
-            reader.thread.join(CLOSING)
+            reader.thread.join(self._feed.closing)
             self._left_behind.append(reader)
 
-    def _first_reader(self) -> Reader:
+    def _first_reader(self, patient: bool) -> Reader:
         if sys.platform == "darwin" and self.kind == "camera":
             # macOS asks for permission only if the camera is opened on the main thread.
-            connection = self._feed.open()
+            connection = self._open_once_allowed(0 if patient else PERMISSION)
             return Reader(lambda: connection, self._clock)
         return self._next_reader()
+
+    def _open_once_allowed(self, patience: float) -> Connection:
+        """Opening does not wait for the answer, and fails as it would after a refusal."""
+        deadline = time.perf_counter() + patience
+        for attempt in itertools.count():
+            try:
+                connection = self._feed.open()
+                break
+            except NoPermission as error:
+                if time.perf_counter() >= deadline:
+                    raise
+                if not attempt:
+                    log.warning("%s, or in its dialog; waiting", error)
+                time.sleep(ASK_AGAIN)
+        return connection
 
     def _next_reader(self) -> Reader:
         self._left_behind = [each for each in self._left_behind if each.thread.is_alive()]
@@ -103,7 +132,7 @@ class Reconnecting(LiveSource):
         return Reader(self._feed.open, self._clock)
 
     def _await_picture(self, reader: Reader) -> None:
-        deadline = time.perf_counter() + max(FIRST_PICTURE, self._timeout)
+        deadline = time.perf_counter() + max(FIRST_PICTURE, self._timeout) + OPENING
         while reader.description is None and not self._interrupted.is_set():
             if time.perf_counter() > deadline or not reader.thread.is_alive():
                 raise reader.failure or FoveateError(f"{self.name} gives no pictures")
@@ -115,7 +144,9 @@ class Reconnecting(LiveSource):
         for shot, arrival in self._shots(reader):
             if shape is None:
                 shape = shot.image.shape
-                log.info("%s", reader.description)
+                if self.trouble or reader.description != self._described:
+                    log.info("%s", reader.description)
+                self._described = reader.description or ""
                 self.name = self._feed.name
                 if self.trouble and self._number:
                     self.reconnects += 1

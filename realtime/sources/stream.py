@@ -11,7 +11,8 @@ import av
 
 from foveate.config.errors import FoveateError, UsageError
 from foveate.realtime.sources.address import for_ffmpeg, public
-from foveate.realtime.sources.feed import Refused, Shot
+from foveate.realtime.sources.certificates import Trust
+from foveate.realtime.sources.feed import OnePicture, Refused, Shot
 from foveate.realtime.sources.live import Pace
 
 OPEN_TIMEOUT = 5.0
@@ -31,24 +32,27 @@ class Stream:
 
     kind: Literal["camera", "stream"] = "stream"
     # With a key frame every two seconds, pictures are back within three.
-    longest_wait = 0.5
+    longest_wait, closing = 0.5, 0.25
 
-    def __init__(self, url: str, timeout: float, rotate: int = 0) -> None:
+    def __init__(
+        self, url: str, timeout: float, rotate: int = 0, certificate: str | None = None
+    ) -> None:
         self.name = public(url)
-        if "://" not in url:
-            raise UsageError(f"{self.name} is no URL: it needs '://', as in rtsp://host/path")
-        scheme, _, rest = for_ffmpeg(url).partition("://")
-        self._url = f"{scheme.lower()}://{rest}"
+        if not url.partition(":")[2].startswith("//"):
+            raise UsageError(f"a URL needs two slashes after its colon, as in {self.name}")
+        self._url = for_ffmpeg(url)
+        self._trust = Trust(self._url, certificate, OPEN_TIMEOUT)
         self._timeout, self._rotate = timeout, rotate
 
     def open(self) -> "StreamConnection":
-        options = _RTSP if self._url.startswith("rtsp") else _OTHERS
+        options = (_RTSP if self._url.startswith("rtsp") else _OTHERS) | self._trust.options()
         try:
             container = open_container(self._url, options, timeout=(OPEN_TIMEOUT, self._timeout))
         except _DENIED:
             failure: FoveateError = Refused(f"{self.name} refuses the user name or the password")
         except av.FFmpegError as error:
-            failure = FoveateError(f"cannot open {self.name}: {_reason(error)}")
+            objection = None if isinstance(error, av.ExitError) else self._trust.objection()
+            failure = FoveateError(f"cannot open {self.name}: {objection or _reason(error)}")
         else:
             return StreamConnection(container, self.name, self._rotate)
         raise failure  # Out here, it has no context that holds the URL.
@@ -61,6 +65,9 @@ class StreamConnection:
 
     def shots(self, ended: threading.Event) -> Iterator[Shot]:
         is_recording = (self._container.duration or 0) > 0
+        kind, count = self._container.format.name, 0
+        # A snapshot cannot be told from bare JPEGs in a row until it has ended.
+        may_be_one = is_recording or kind == "image2" or kind.endswith("_pipe")
         # MJPEG has no times; FFmpeg makes some up, at 25 frames a second.
         is_timed = not self._container.format.flags & av.format.Flags.no_timestamps.value
         pace, reason = Pace(ended), "it ended"
@@ -72,13 +79,21 @@ class StreamConnection:
                 image = convert(frame)
                 if is_recording:
                     pace.wait_for(frame.time or 0)
-                yield Shot(image, frame.time if is_timed else None)
-            if is_recording:
+                count += 1
+                wait = is_recording or (may_be_one and count == 1)
+                yield Shot(image, frame.time if is_timed else None, wait)
+            if is_recording and count != 1:
                 return
         except av.FFmpegError as error:
             reason = _reason(error)
         except FoveateError as error:
             reason = str(error)
+        else:
+            if may_be_one and count == 1:
+                raise OnePicture(
+                    f"{self._name} gave a single picture: name the camera's video stream,"
+                    " or add --loop to ask for one picture after another"
+                )
         raise FoveateError(f"no pictures from {self._name}: {reason}")
 
     def close(self) -> None:

@@ -3,8 +3,10 @@
 import contextlib
 import itertools
 import logging
+import os
 import threading
 import time
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -13,18 +15,24 @@ import pytest
 from benchmarks.rig import until
 from foveate.config import load_settings
 from foveate.config.errors import FoveateError
-from foveate.realtime.sources import devices
+from foveate.realtime.sources import camera, devices, reconnecting
 from foveate.realtime.sources.devices import Device
 from foveate.realtime.sources.opening import open_source
 from tests.realtime.media import foveate
 
 
 class Bench:
-    """The cameras that are plugged in. `fault` spoils the connection that is open at the time."""
+    """The cameras that are plugged in. `fault` spoils the connection that is open at the time.
+
+    The numbers in `mute` open and give nothing. `controls` outlive a connection.
+    """
 
     def __init__(self, folder):
         self.folder, self.plugged, self.captures = folder, [], []
-        self.busy = False
+        self.busy, self.mute, self.starts_after, self.allowed_from = False, set(), 0.0, 0.0
+        self.controls = {cv2.CAP_PROP_AUTO_EXPOSURE: 3, cv2.CAP_PROP_EXPOSURE: 77}
+        self.controls |= {cv2.CAP_PROP_AUTOFOCUS: 1, cv2.CAP_PROP_FOCUS: 5}
+        self.crashes = 0
         self.over = threading.Event()
 
     def plug(self, number, name="Logitech C920", port="usb-1"):
@@ -43,34 +51,56 @@ class Bench:
 class Capture:
     def __init__(self, bench, number):
         self.bench, self.number, self.fault, self.released = bench, number, None, False
-        self.opened = not bench.busy and any(each.number == number for each in bench.plugged)
+        self.began, self.reading, self.freed = time.perf_counter(), False, False
+        held = any(each.reading and each.fault == "stalls" for each in bench.captures)
+        self.opened = any(each.number == number for each in bench.plugged)
+        self.opened &= not (bench.busy or held or self.began < bench.allowed_from)
         self.asked, self.reads = {}, 0
 
     def isOpened(self):
         return self.opened
 
     def set(self, key, value):
-        self.asked[key] = value
+        if key in self.bench.controls:
+            self.bench.controls[key] = value
+        self.asked.setdefault(key, value)
         return True
 
     def get(self, key):
-        return 15.0 if key == cv2.CAP_PROP_FPS else self.asked[key]
+        return 15.0 if key == cv2.CAP_PROP_FPS else (self.asked | self.bench.controls)[key]
 
-    def read(self):
+    def silent(self):
+        early = time.perf_counter() < self.began + self.bench.starts_after
+        return early or self.number in self.bench.mute or self.fault in ("fails", "stalls")
+
+    def grab(self):
+        self.bench.crashes += self.freed
         if self.fault == "hangs":
             self.bench.over.wait()
+        if self.fault == "stalls":  # V4L2 holds the device while it waits.
+            self.reading = True
+            self.bench.over.wait(int(os.environ.get("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", 10)))
+            self.reading = False
+        self.freed = devices.BACKEND == cv2.CAP_AVFOUNDATION and self.silent() and self.reads > 0
+        return devices.BACKEND == cv2.CAP_DSHOW or not self.silent()
+
+    def retrieve(self):
         if self.fault == "raises":
             raise cv2.error("a broken JPEG")
-        if self.fault == "fails":
-            return False, None
+        image = np.zeros((24, 32, 3) if self.fault == "shrinks" else (48, 64, 3), np.uint8)
+        if self.silent():
+            return False, image
         if self.fault != "repeats":
             time.sleep(0.005)
             self.reads += 1
-        image = np.zeros((24, 32, 3) if self.fault == "shrinks" else (48, 64, 3), np.uint8)
         image[1, 1] = self.reads % 256  # As little noise as can be.
         return True, image
 
+    def read(self):
+        return (True, self.retrieve()[1]) if self.grab() else (False, None)
+
     def release(self):
+        self.bench.crashes += self.freed
         self.released = True
 
 
@@ -78,7 +108,11 @@ class Capture:
 def bench(tmp_path, monkeypatch):
     bench = Bench(tmp_path)
     monkeypatch.setattr(devices, "devices", lambda: sorted(bench.plugged))
+    monkeypatch.setattr(devices, "BACKEND", cv2.CAP_V4L2)
     monkeypatch.setattr(cv2, "VideoCapture", bench.open)
+    monkeypatch.setattr(camera, "FIRST_PICTURE", 1.5)
+    monkeypatch.setattr(reconnecting, "PERMISSION", 1.0)
+    monkeypatch.setattr(reconnecting, "ASK_AGAIN", 0.05)
     yield bench
     bench.over.set()
 
@@ -223,3 +257,82 @@ def test_a_patient_source_waits_with_back_off_for_a_camera_that_is_not_there_yet
         bench.plug(0)
         until(lambda: frames)
     assert (frames[0].source, source.reconnects) == ("Logitech C920", 0)
+
+
+def test_on_macos_a_stalled_camera_is_neither_read_nor_closed_again(bench, monkeypatch):
+    monkeypatch.setattr(devices, "BACKEND", cv2.CAP_AVFOUNDATION)
+    bench.plug(0)
+    bench.starts_after = 0.1
+    with watching(0) as (source, frames):
+        until(lambda: frames)
+        bench.fault("fails")
+        until(lambda: source.reconnects)
+    assert (bench.crashes, len(bench.captures)) == (0, 2)
+
+
+def test_on_macos_the_first_start_waits_for_the_permission_dialog(bench, monkeypatch, caplog):
+    monkeypatch.setattr(devices.sys, "platform", "darwin")
+    bench.plug(0)
+    bench.allowed_from = time.perf_counter() + 0.3
+    with watching(0) as (_, frames):
+        until(lambda: frames)
+    assert caplog.text.count("Privacy & Security") == 1
+
+
+def test_on_windows_a_camera_that_gives_nothing_gets_its_message_and_no_black_frames(
+    bench, monkeypatch
+):
+    monkeypatch.setattr(devices, "BACKEND", cv2.CAP_DSHOW)
+    monkeypatch.setattr(devices, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(devices, "_permission", lambda *_, **__: None)
+    bench.plug(0)
+    bench.mute.add(0)
+    with pytest.raises(FoveateError, match="busy: close the program"):
+        open_source(0, load_settings())
+
+
+def test_on_linux_a_stall_is_called_one_and_is_soon_over(bench, caplog):
+    bench.plug(0)
+    with watching(0) as (source, frames):
+        until(lambda: frames)
+        bench.fault("stalls")
+        until(lambda: source.reconnects, seconds=8)
+    assert "stalled" in caplog.text and "busy" not in caplog.text
+
+
+@pytest.mark.parametrize("name", ["unicam-image", "Capture card"])
+def test_a_device_that_gives_no_picture_does_not_keep_out_a_later_camera(bench, name):
+    bench.plug(0, name, port="platform")
+    bench.mute.add(0)
+    with watching(patient=True) as (_, frames):
+        until(lambda: bench.captures)
+        bench.plug(2)
+        until(lambda: frames)
+    assert frames[0].source == "Logitech C920"
+
+
+def test_a_slow_camera_is_given_longer_for_its_first_picture_than_for_later_ones(bench):
+    bench.plug(0)
+    bench.starts_after = 1.0
+    with watching(0) as (_, frames):
+        until(lambda: frames)
+    assert len(bench.captures) == 1
+
+
+@pytest.mark.parametrize("fault", [None, "hangs"])
+def test_exposure_and_focus_are_put_back(bench, fault):
+    bench.plug(0)
+    before = dict(bench.controls)
+    with watching(0, "camera.exposure=150", "camera.focus=30") as (source, frames):
+        until(lambda: frames)
+        bench.fault(fault)
+        until(lambda: source.reconnects or not fault)
+        assert list(bench.controls.values()) == [1, 150, 0, 30]
+    assert bench.controls == before
+
+
+def test_they_are_put_back_too_if_the_run_never_starts(bench, tmp_path):
+    bench.plug(0)
+    before = dict(bench.controls)
+    assert foveate("live", "--no-window", "--set", "camera.exposure=9", "--csv", tmp_path) == 1
+    assert bench.captures and bench.controls == before

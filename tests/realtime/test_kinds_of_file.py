@@ -1,7 +1,9 @@
 """Each kind of file that people really have gives what its clean version gives."""
 
 import os
+import shutil
 import struct
+import subprocess
 import sys
 from fractions import Fraction
 from functools import partial
@@ -14,6 +16,7 @@ from PIL import Image
 
 from foveate.realtime.sources.picture import read_picture
 from foveate.realtime.sources.video import VideoFile
+from tests.conftest import need
 from tests.realtime.media import (
     RATE,
     clip,
@@ -302,3 +305,35 @@ def test_the_awkward_files_all_pass(shared, tmp_path):
         seen = any(line["faces"] for line in lines)
         found[name] = len(lines), None if has_face is None else seen
     assert found == frames_and_face
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+def test_of_a_motion_photo_the_moving_track_is_read(tmp_path, suffix):
+    need(shutil.which("ffmpeg"), "ffmpeg")
+    moving = write_video(tmp_path / "moving.mp4", clip())
+    sharp = write_video(tmp_path / "sharp.mp4", [cv2.resize(portrait(), None, fx=2, fy=2)])
+    both = ["-i", sharp, "-i", moving, "-map", "0", "-map", "1", "-c", "copy"]
+    both += ["-disposition:v", "default", path := tmp_path / f"photo{suffix}"]
+    subprocess.run(["ffmpeg", "-v", "error", *both], check=True)
+    assert [frame.image.shape for frame in VideoFile(path)] == [(240, 320, 3)] * 12
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 16])
+@pytest.mark.parametrize(
+    ("name", "codec", "pixels"),
+    [("a.mkv", "ffv1", "gray16le"), ("a.mov", "png", "gray16be"), ("a.mov", "png", "rgb48be")],
+)
+def test_a_video_or_picture_that_uses_few_of_its_16_bits_is_as_bright(
+    tmp_path, bits, name, codec, pixels
+):
+    clean = portrait() if "rgb" in pixels else cv2.cvtColor(portrait(), cv2.COLOR_BGR2GRAY)
+    values = np.round(clean * ((2**bits - 1) / 255)).astype(np.uint16)
+    with av.open(str(tmp_path / name), "w") as output:
+        stream = output.add_stream(codec, rate=RATE)
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = 320, 240, pixels
+        stored = np.ascontiguousarray(values[..., ::-1]) if "rgb" in pixels else values
+        output.mux(stream.encode(av.VideoFrame.from_ndarray(stored, pixels)) + stream.encode(None))
+    (frame,) = VideoFile(tmp_path / name)
+    for image in (frame.image, read_picture(write_picture(tmp_path / "a.png", values))):
+        assert np.abs(image - np.atleast_3d(clean).astype(int)).max() <= 2

@@ -58,7 +58,7 @@ class RecordButton:
     def restyle(self, style: Style) -> None:
         self._style = style
         if (recorder := self._recorder) is not None:
-            recorder.style = style
+            recorder.restyle(style)
 
     def press(self) -> str:
         """Start or stop, and say what happened."""

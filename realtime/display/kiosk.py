@@ -1,6 +1,7 @@
 """The kiosk's loop."""
 
 import time
+from typing import Any
 
 from foveate.realtime.display.health import Health
 from foveate.realtime.drawing.kiosk.scene import Scene
@@ -20,6 +21,9 @@ class Kiosk:
         self._health = Health(session)
         self._last_frame: float | None = None
         session.analysis.watched = True
+
+    def summary(self) -> dict[str, Any]:
+        return self._session.summary() | {"visitors": self.scene.visitors.greeted}
 
     def step(self) -> bool:
         """Show the next result. False once the chord was pressed."""

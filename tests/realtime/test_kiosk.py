@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 from foveate.config import load_settings
 from foveate.config.errors import UsageError
@@ -78,6 +79,39 @@ def test_a_portrait_never_ends_the_attract_scene_even_as_people_pass_before_it()
             yield cv2.rectangle(portrait(), (left, 0), (left + 80, 240), (40, 50, 60), -1)
 
     assert exhibit.show([*passing(2), *noisy(portrait(), 30), *passing(9)]) == 0
+
+
+@pytest.mark.parametrize("before", [10, 120], ids=["just hung", "long known"])
+def test_a_portrait_is_no_visitor_behind_patterns_bars_or_flickering_light(before):
+    exhibit, cloth = Exhibit(), cv2.resize(data.brick(), (320, 240))[..., None]
+
+    def covered(top, left, height, width):
+        image, part = portrait(), np.s_[max(top, 0) : top + height, max(left, 0) : left + width]
+        image[part] = np.roll(cloth, left, axis=1)[part]
+        return image
+
+    frames = [*noisy(portrait(), before), *(covered(110, x, 130, 70) for x in range(-69, 320, 3))]
+    frames += [covered(y, 0, 25, 320) for y in range(-24, 240, 6)]
+    frames += [portrait() // (1 + number // 5 % 2) for number in range(40)]
+    assert exhibit.show(frames) == exhibit.scene.visitors.greeted == 0
+
+
+def test_whoever_stood_still_is_a_visitor_within_a_second_of_moving_and_counts_once():
+    exhibit = Exhibit("kiosk.timing.still=2")
+    for _ in range(2):
+        exhibit.show(noisy(portrait(), 150))
+        assert not exhibit.visitors()
+        assert exhibit.show(portrait(min(number // 3, 6)) for number in range(30)) == 1
+    assert exhibit.scene.visitors.greeted == 1
+
+
+def test_whoever_stood_still_is_a_visitor_on_blinking(shared):
+    folder = shared / "data/blinks"
+    video = VideoFile(folder / "000013F_FBN.mp4", end=2.4)
+    frames, exhibit = [frame.image for frame in video], Exhibit()
+    video.close()
+    assert exhibit.show(frames[:1] * 120 + frames[:40]) == 0
+    assert exhibit.show(frames[40:]) == 1
 
 
 def test_a_visitor_gets_the_stages_then_the_overlay_and_leaving_brings_the_gaze_back():
@@ -212,5 +246,6 @@ def test_the_unit_restarts_without_limit_and_has_a_watchdog():
         (resources.files("foveate.realtime.display") / "foveate-kiosk.service").read_text()
     )
     assert (unit["Unit"]["StartLimitIntervalSec"], unit["Service"]["Restart"]) == ("0", "always")
-    assert unit["Service"]["Type"] == "notify"
+    assert unit["Service"]["Type"] == "notify" and "Environment" not in unit["Service"]
+    assert unit["Install"]["WantedBy"] == unit["Unit"]["After"] == "graphical-session.target"
     assert float(unit["Service"]["WatchdogSec"]) > 5 * health.FEED

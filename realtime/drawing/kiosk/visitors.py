@@ -1,8 +1,6 @@
 """Which faces are visitors, and which are pictures on the wall.
 
 A face is a visitor once it has moved or blinked, and until it has done neither for a long while.
-A place where a face has stood still is remembered, and nothing that a face seems to do there
-counts: someone who walks past a portrait makes its landmarks twitch.
 """
 
 from collections import deque
@@ -13,18 +11,12 @@ import numpy as np
 from foveate.config.live import KioskTiming
 from foveate.pipeline.events import GraphMatched
 from foveate.pipeline.face import Face
+from foveate.realtime.drawing.kiosk.stirring import Stirring
 from foveate.realtime.drawing.overlay import eye_distance
-from foveate.realtime.drawing.paint import Floats
+from foveate.realtime.drawing.paint import Floats, Image
 from foveate.realtime.outputs.base import Result
 
-# Movement: so many landmarks, as in a speaking mouth, further than noise takes them (in eye
-# distances, and in pixels) from where they rested, for so many seconds.
-MOVED_POINTS, MOVED, MOVED_PIXELS, MOVED_FOR = 8, 0.08, 2.5, 0.12
-SURE = 0.95  # A face of less confidence is mostly covered, and its landmarks wander.
-# Seconds in which a new track's landmarks are still finding their places.
-SETTLING = 0.2
-# A face that is still for its first seconds is a picture. Its place is in eye distances.
-PICTURE_AFTER, PLACE, MOST_PICTURES = 3.0, 0.5, 64
+REMEMBERED = 1024  # Ids that were greeted: more than the tracker remembers.
 # Seconds for which a face that is out of sight is remembered, at least.
 MEMORY = 3.0
 
@@ -39,11 +31,9 @@ class Guest:
     """
 
     face: Face
-    first_seen: float
     seen: float
     stirred: float
-    rest: Floats
-    moving_since: float | None = None
+    stirring: Stirring
     arrived: float | None = None
     colour: int = 0
     graph: tuple[np.ndarray, np.ndarray] | None = None
@@ -63,10 +53,15 @@ def centre(face: Face) -> Floats:
 
 
 class Visitors:
+    """Attributes:
+    greeted: how many there have been. Whoever returns under the same id counts once.
+    """
+
     def __init__(self, timing: KioskTiming, colours: int) -> None:
         self._timing, self._colours = timing, colours
+        self.greeted = 0
         self._guests: dict[int, Guest] = {}
-        self._pictures: deque[tuple[Floats, float]] = deque(maxlen=MOST_PICTURES)
+        self._greeted_ids: deque[int] = deque(maxlen=REMEMBERED)
         self._discoveries: deque[GraphMatched] = deque(maxlen=8)
 
     def present(self, time: float) -> list[Guest]:
@@ -83,54 +78,29 @@ class Visitors:
         ]
         self._discoveries.extend(graph for graph in graphs if graph.fixation)
         for face in result.faces:
-            guest = self._guests.setdefault(face.id, Guest(face, time, time, time, face.points))
+            guest = self._guests.setdefault(face.id, Guest(face, time, time, Stirring(time)))
             guest.face, guest.seen = face, time
             guest.graph = guest.graph or self._annealing(face, graphs)
-            self._judge(guest, time)
+            self._judge(guest, result.frame.image, time)
         memory = max(self._timing.linger, MEMORY)
         self._guests = {
             key: each for key, each in self._guests.items() if time - each.seen <= memory
         }
 
-    def _judge(self, guest: Guest, time: float) -> None:
-        face = guest.face
-        if self._stirs(guest, time) and not self._at_a_picture(face):
+    def _judge(self, guest: Guest, image: Image, time: float) -> None:
+        if guest.stirring.stirs(guest.face, image, time):
             guest.stirred = time
             if guest.arrived is None:
-                taken = [each.colour for each in self._guests.values() if each.arrived is not None]
-                guest.arrived, guest.colour = time, min(range(self._colours), key=taken.count)
-        elif time - guest.stirred > (
-            PICTURE_AFTER if guest.arrived is None else self._timing.still
-        ):
-            guest.arrived, guest.stirred = None, time
-            if not self._at_a_picture(face):
-                self._pictures.append((centre(face), eye_distance(face)))
+                self._greet(guest, time)
+        elif time - guest.stirred > self._timing.still:
+            guest.arrived = None
 
-    def _stirs(self, guest: Guest, time: float) -> bool:
-        face = guest.face
-        if time - guest.first_seen < SETTLING:
-            guest.rest = face.points
-            return False
-        if face.confidence < SURE:
-            guest.moving_since = None
-            return False
-        shifts = np.hypot(*(face.points - guest.rest).T)
-        moved = shifts > max(MOVED * eye_distance(face), MOVED_PIXELS)
-        if face.predicted or np.count_nonzero(moved) < MOVED_POINTS:
-            guest.moving_since = guest.moving_since if face.predicted else None
-        elif guest.moving_since is None:
-            guest.moving_since = time
-        elif time - guest.moving_since >= MOVED_FOR:
-            guest.rest, guest.moving_since = face.points, None
-            return True
-        return face.blink is not None
-
-    def _at_a_picture(self, face: Face) -> bool:
-        middle, size = centre(face), eye_distance(face)
-        return any(
-            np.hypot(*(middle - place)) < PLACE * known and 0.7 < size / known < 1.4
-            for place, known in self._pictures
-        )
+    def _greet(self, guest: Guest, time: float) -> None:
+        taken = [each.colour for each in self._guests.values() if each.arrived is not None]
+        guest.arrived, guest.colour = time, min(range(self._colours), key=taken.count)
+        if guest.face.id not in self._greeted_ids:
+            self._greeted_ids.append(guest.face.id)
+            self.greeted += 1
 
     def _annealing(
         self, face: Face, graphs: list[GraphMatched]

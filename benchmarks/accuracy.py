@@ -2,8 +2,8 @@
 
 from benchmarks.scoring import facemesh, labels_of, ours, score
 from benchmarks.tables import table
+from foveate.config.analysis import FACES_RECORDED
 from foveate.pipeline import find_faces
-from foveate.realtime.cli.process import MAX_FACES
 from foveate.realtime.sources.picture import read_picture
 from training.data import DATA, negatives
 
@@ -19,8 +19,8 @@ def accuracy() -> str:
     for name, keys in SHOWN.items():
         labels = labels_of(name)
         paths = [DATA / name / label["image"] for label in labels]
-        found = [ours(find_faces(read_picture(path), max_faces=MAX_FACES)) for path in paths]
-        scores = score(labels, found), score(labels, facemesh(paths, MAX_FACES))
+        found = [ours(find_faces(read_picture(path), max_faces=FACES_RECORDED)) for path in paths]
+        scores = score(labels, found), score(labels, facemesh(paths, FACES_RECORDED))
         cells = [", ".join(f"{one[key]:g}" for key in keys) for one in scores]
         rows.append([f"`{name}`, {len(paths)} pictures: {', '.join(keys)}", *cells])
     paths = negatives(held_out=True)

@@ -253,7 +253,7 @@ def _anneal_face(
 def _fixations(picture: Picture, count: int) -> Sequence[Fixation]:
     strategy = FittedStrategy(Settings())
     votes = strategy.attend(picture, strategy.tiles(picture), [], None)
-    return [fixation for fixation, _ in islice(strategy.scan(picture, votes, [], None), count)]
+    return [one for one, _ in islice(strategy.scan(picture, votes, [], None, count), count)]
 
 
 def _face_trials(every: int) -> Iterator[tuple[bool, Trial, Trial]]:

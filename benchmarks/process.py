@@ -25,9 +25,9 @@ import psutil
 
 from benchmarks.peer import peer_python
 from benchmarks.verdicts import Row, publish_rows
+from foveate.config.analysis import FACES_RECORDED
 from foveate.pipeline import Tracker, warm_up
 from foveate.pipeline.landmarks import NAMES
-from foveate.realtime.cli.process import MAX_FACES
 from foveate.realtime.sources.video import VideoFile
 
 CLIP = Path(__file__).parents[2] / "shared/data/videos/mediapipe_thumb_720p.mp4"
@@ -111,7 +111,7 @@ def decoding_alone(video: Path) -> float:
 def analysis_alone(video: Path) -> float:
     """By the clock of this thread, so that the decoder's threads do not count."""
     warm_up()
-    tracker, seconds = Tracker(max_faces=MAX_FACES), 0.0
+    tracker, seconds = Tracker(max_faces=FACES_RECORDED), 0.0
     for frame in VideoFile(video, grey=True, colour=False):
         began = time.thread_time()
         tracker.update(frame.image, frame.time)

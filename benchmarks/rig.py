@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -106,11 +106,20 @@ def screen(width: int = 1280, height: int = 800) -> Iterator[Screen]:
 class RtspServer:
     """mediamtx, with RTSP over TCP alone and a password for readers, fed by ffmpeg."""
 
-    def __init__(self, folder: Path, video: Path) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+    def __init__(self, folder: Path, video: Path, keys: Sequence[Path] = ()) -> None:
+        """With `keys`, a certificate and its key, readers come over TLS."""
+        with (
+            socket.create_server(("127.0.0.1", 0)) as one,
+            socket.create_server(("127.0.0.1", 0)) as two,
+        ):
+            self._port, secure = one.getsockname()[1], two.getsockname()[1]
         self.address = f"127.0.0.1:{self._port}/room"
-        self.url = f"rtsp://{USER}:{PASSWORD}@{self.address}"
+        self.shown = f"rtsps://127.0.0.1:{secure}" if keys else f"rtsp://127.0.0.1:{self._port}"
+        self.url = self.shown.replace("//", f"//{USER}:{PASSWORD}@") + "/room"
+        tls = f"rtspEncryption: optional\nrtspsAddress: 127.0.0.1:{secure}\n" if keys else ""
+        tls += "".join(
+            f"rtspServer{n}: {path}\n" for n, path in zip(("Cert", "Key"), keys, strict=False)
+        )
         self._folder, self._video = folder, video
         self._processes = contextlib.ExitStack()
         (folder / "mediamtx.yml").write_text(
@@ -119,6 +128,7 @@ class RtspServer:
             + "authInternalUsers:\n"
             + "- {user: any, permissions: [{action: publish}]}\n"
             + f"- {{user: {USER}, pass: '{PASSWORD}', permissions: [{{action: read}}]}}\n"
+            + tls
             + "paths: {room: {}}\n"
         )
 

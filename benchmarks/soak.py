@@ -54,7 +54,7 @@ class MadeUpCamera:
 
     name = description = "made-up camera"
     kind: Literal["camera", "stream"] = "camera"
-    longest_wait = 0.05
+    longest_wait, closing = 0.05, 0.25
 
     def __init__(self) -> None:
         self.asked = threading.Event()

@@ -6,6 +6,8 @@ Both are imported on first use, so that the command line starts without OpenCV o
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from foveate.realtime.system import missing_library
+
 if TYPE_CHECKING:
     from foveate.realtime.drawing.overlay import draw
     from foveate.realtime.loop import track
@@ -18,5 +20,10 @@ _HOMES = {"draw": "drawing.overlay", "track": "loop"}
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    importlib.import_module("cv2")  # Its windows hang if PyAV was imported first.
+    try:
+        importlib.import_module("cv2")  # Its windows hang if PyAV was imported first.
+    except ImportError as error:
+        if advice := missing_library(error):
+            raise ImportError(advice) from None
+        raise
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from foveate.config import Settings
+from foveate.config.analysis import FACES_RECORDED
 from foveate.config.errors import FoveateError
+from foveate.config.settings import completed
 from foveate.pipeline import Tracker, find_faces
 from foveate.pipeline.measures.sitting import Sitting
 from foveate.realtime.batch.inputs import Input
@@ -38,7 +40,8 @@ class Examination(NamedTuple):
 
 def examine(given: Input, settings: Settings, pupil_distance: float | None = None) -> Examination:
     # Edges are followed in a frame's own pixels, so the landmarks must be that frame's own too.
-    tracker = Tracker(replace(settings, tracking=replace(settings.tracking, smoothing=False)))
+    unsmoothed = replace(settings, tracking=replace(settings.tracking, smoothing=False))
+    tracker = Tracker(completed(unsmoothed, FACES_RECORDED))
     sittings: dict[int, Sitting] = {}
     reader = PictureFile if given.is_picture else VideoFile
     source = reader(given.path, given.name, rotate=settings.rotate)

@@ -1,15 +1,14 @@
 """What the stages did with one picture, and in words why they found no face."""
 
-from itertools import islice
 from typing import Literal, NamedTuple, TypeVar
 
 from foveate.config.settings import Settings
 from foveate.pipeline import find_faces
-from foveate.pipeline.analysis.fitted import FittedStrategy
+from foveate.pipeline.analysis.fitted import FittedStrategy, most_refusals
 from foveate.pipeline.analysis.paper import LARGEST, SMALLEST, paper_model
 from foveate.pipeline.attention.control import Mark
 from foveate.pipeline.attention.pyramid import smallest_face
-from foveate.pipeline.events import EdgeFollowed, Event, Fixated, GraphMatched, Judged
+from foveate.pipeline.events import EdgeFollowed, Event, GraphMatched, Judged
 from foveate.pipeline.face import Face
 from foveate.pipeline.geometry import Pixels
 from foveate.pipeline.windows import as_picture
@@ -102,6 +101,8 @@ def _map_again(explanation: Explanation) -> None:
     """The fitted strategy reports its control map before it fixates: ask for it afterwards too."""
     strategy, picture = FittedStrategy(explanation.settings), as_picture(explanation.image)
     tiles, marks = strategy.tiles(picture), list[Mark]()
-    scan = strategy.scan(picture, strategy.attend(picture, tiles, marks, None), marks, None)
-    list(islice(scan, len(explanation.all(Fixated))))
+    scan = strategy.scan(
+        picture, strategy.attend(picture, tiles, marks, None), marks, None, most_refusals(tiles)
+    )
+    list(scan)
     strategy.attend(picture, tiles, marks, explanation.events.append)

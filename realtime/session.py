@@ -1,6 +1,6 @@
 """A live run: a source, the tracker within its budget, and the runner that joins them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from foveate.config import Settings
@@ -16,11 +16,16 @@ class Session:
     """Runs for as long as its `with` block lasts, and raises there what failed on any thread."""
 
     def __init__(
-        self, source: LiveSource, settings: Settings, outputs: Sequence[Output] = ()
+        self,
+        source: LiveSource,
+        settings: Settings,
+        outputs: Sequence[Output] = (),
+        congested: Callable[[], bool] = lambda: False,
     ) -> None:
         self.source = source
-        self.analysis = TimedAnalysis(Tracker(settings), Budget(settings.live.budget_ms))
-        self._runner = Runner(source, self.analysis, outputs, live=True)
+        tracker = Tracker(settings, rate=source.rate)
+        self.analysis = TimedAnalysis(tracker, Budget(settings.live.budget_ms))
+        self._runner = Runner(source, self.analysis, outputs, live=True, congested=congested)
         self.statistics = self._runner.statistics
 
     def __enter__(self) -> Self:
@@ -34,7 +39,7 @@ class Session:
     @property
     def over(self) -> bool:
         """Whether the source has ended or something failed, and no result is left to take."""
-        return self._runner.newest.exhausted or self._runner.failed
+        return self._runner.newest.exhausted
 
     def results(self, timeout: float) -> list[Result]:
         """The last few results since the previous call, waiting up to `timeout` for one."""

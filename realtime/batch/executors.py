@@ -15,11 +15,13 @@ from foveate.config.errors import FoveateError, UsageError
 from foveate.realtime.batch.job import Job, Report, run_job
 from foveate.realtime.batch.record import Outcome
 from foveate.realtime.outputs.summary import Summary
+from foveate.realtime.sources.address import public
 
 Workers = Callable[[], AbstractContextManager[Executor]]
 """Starts an executor, and on leaving stops whatever still runs on it."""
 
 CONNECT_SECONDS = 10
+STRAGGLER = 600.0  # Seconds for which a cluster may still be at a job that is handed out again.
 _POLL = 0.1  # Windows delivers Ctrl-C only between waits.
 _reports: Any = None
 """In a worker of the pool, the queue that takes its progress."""
@@ -33,14 +35,14 @@ def spread(jobs: Sequence[Job], workers: Workers) -> Generator[Outcome, None, No
     """
     left = deque(jobs)
     ready: dict[int, Outcome] = {}
-    alone = False
+    alone, patience = False, 0.0
     while left:
         batch = [left[0]] if alone else [job for job in left if job.number not in ready]
         futures: dict[int, Future[Outcome]] = {}
         try:
             with workers() as executor:
                 for job in batch:
-                    futures[job.number] = executor.submit(_work, job)
+                    futures[job.number] = executor.submit(_work, job._replace(patience=patience))
                 while left and (left[0].number in futures or left[0].number in ready):
                     number = left[0].number
                     outcome = ready.pop(number, None) or _result(futures[number])
@@ -54,7 +56,7 @@ def spread(jobs: Sequence[Job], workers: Workers) -> Generator[Outcome, None, No
                     ready[number] = future.result()
             if alone:
                 yield Outcome(Summary(left.popleft().input.name, failure="its worker died"))
-            alone = not alone
+            alone, patience = not alone, STRAGGLER
 
 
 def _result(future: Future[Outcome]) -> Outcome:
@@ -123,8 +125,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
-        shown = address.rpartition("@")[2]
-        raise FoveateError(f"no Dask scheduler answers at {shown}") from None
+        raise FoveateError(f"no Dask scheduler answers at {public(address)}") from None
     with client:
         try:
             client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)

@@ -1,11 +1,10 @@
 """One input file, from its first frame to its results' final names. It runs on any worker."""
 
 import math
-import os
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from foveate.config import Settings
 from foveate.config.errors import FoveateError
@@ -14,19 +13,24 @@ from foveate.realtime.batch.inputs import Input
 from foveate.realtime.batch.names import WRITTEN_PICTURES, Kind, partial_of
 from foveate.realtime.batch.record import Fingerprint, Outcome, Recipe, publish, stamp
 from foveate.realtime.outputs.base import Output, Result
+from foveate.realtime.outputs.claims import InUse, claimed, refuse_existing
 from foveate.realtime.outputs.csv import CsvOutput
 from foveate.realtime.outputs.fields import Selection
 from foveate.realtime.outputs.jsonl import JsonLinesOutput
 from foveate.realtime.outputs.lines import Unwritable, make_folder
 from foveate.realtime.outputs.summary import Summary, Tally
 from foveate.realtime.runner import run
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.sources.base import Frame, Source
 from foveate.realtime.sources.files import Unreadable
 from foveate.realtime.sources.video import VideoFile
 from foveate.realtime.version import version
 
 if TYPE_CHECKING:
     from foveate.realtime.sources.picture import PictureFile
+    from foveate.realtime.sources.sequence import FrameSequence
+
+    Moving = VideoFile | FrameSequence
+    Opened = Moving | PictureFile
 
 Report = Callable[[int, int, float], None]
 """Is told a job's number, its frames so far, and the share of it that they are."""
@@ -49,29 +53,40 @@ class Target(NamedTuple):
 
 
 class Job(NamedTuple):
+    """`patience` is the seconds for which to wait if its results are being written."""
+
     number: int
     input: Input
     targets: tuple[Target, ...]
     settings: Settings
     selection: Selection
     recipe: Recipe
+    overwrite: bool = False
+    patience: float = 0.0
 
 
 def run_job(job: Job, report: Report | None = None) -> Outcome:
-    """Whatever is wrong with this one file is in the outcome. Only a full disk is raised."""
+    """Whatever is wrong with this one file is in the outcome. A full disk or a rival is raised."""
     if (version(), model_digest()) != (job.recipe.version, job.recipe.model):
         raise FoveateError("a worker has another version of foveate, or another model")
     summary = Summary(job.input.name)
     try:
-        fingerprint = _analyse(job, summary, report)
-        outcome = Outcome(summary, fingerprint)
-        for target in job.targets:
-            if target.role == "result":
-                publish(target.path, job.recipe, [outcome])
-        return outcome
+        with ExitStack() as stack:
+            source = stack.enter_context(closing(_open(job)))
+            results = [target.path for target in job.targets if target.role == "result"]
+            for result in results:
+                make_folder(result.parent)
+                stack.enter_context(claimed(result, job.patience))
+                if not (job.overwrite or job.patience):  # Another run may have made it meanwhile.
+                    refuse_existing(result)
+                stack.callback(_discard_if_empty, result, summary)
+            outcome = Outcome(summary, _analyse(source, job, summary, report))
+            for result in results:
+                publish(result, job.recipe, [outcome])
+            return outcome
     except Unreadable as error:
         summary.failure = error.reason
-    except BrokenPipeError:
+    except (BrokenPipeError, InUse):
         raise
     except Exception as error:
         if isinstance(error, Unwritable) and error.no_room:
@@ -79,52 +94,53 @@ def run_job(job: Job, report: Report | None = None) -> Outcome:
         expected = isinstance(error, FoveateError | OSError)
         said = str(error) if expected else f"{type(error).__name__}: {error}"
         summary.failure = " ".join(said.encode("utf-8", "backslashreplace").decode().split())
-    if not summary.frames:
-        for target in job.targets:
-            if target.role == "result" and os.path.exists(partial_of(target.path)):  # noqa: PTH110
-                partial_of(target.path).unlink()
     return Outcome(summary)
 
 
-def _analyse(job: Job, summary: Summary, report: Report | None) -> Fingerprint:
-    path = job.input.path
+def _discard_if_empty(result: Path, summary: Summary) -> None:
+    if not summary.frames:
+        with suppress(OSError):
+            partial_of(result).unlink()
+
+
+def _analyse(source: "Opened", job: Job, summary: Summary, report: Report | None) -> Fingerprint:
+    before = stamp(job.input.files)
     with ExitStack() as stack:
-        source = _open(job)
-        stack.callback(source.close)
-        before = stamp(path)
         outputs: list[Output] = []
         for target in job.targets:
             outputs.append(_output(target, job, source, summary))
             stack.callback(outputs[-1].close)
         outputs.append(Tally(summary))
         stack.callback(outputs[-1].close)
-        if isinstance(source, VideoFile):
-            _follow(source, job, outputs, summary, report)
-        else:
+        if job.input.is_picture:
             _look(source, job.settings, outputs, summary)
+        else:
+            _follow(cast("Moving", source), job, outputs, summary, report)
     summary.losses = source.losses
-    fingerprint = Fingerprint.of(path)
+    fingerprint = Fingerprint.of(job.input.files)
     if (fingerprint.size, fingerprint.modified_ns) != before:
-        raise Unreadable(path, "it changed while it was read; is it still being copied?")
+        raise Unreadable(job.input.path, "it changed while it was read; is it still being copied?")
     return fingerprint
 
 
-def _open(job: Job) -> "VideoFile | PictureFile":
+def _open(job: Job) -> "Opened":
     path, name, rotate = job.input.path, job.input.name, job.settings.rotate
     if job.input.is_picture:
         from foveate.realtime.sources.picture import PictureFile
 
         return PictureFile(path, name, rotate=rotate)
     end = math.inf if job.recipe.end is None else job.recipe.end
+    start = job.recipe.start
+    if job.input.frames and (rate := job.recipe.sequence):
+        from foveate.realtime.sources.sequence import FrameSequence
+
+        return FrameSequence(job.input.frames, rate, name, rotate=rotate, start=start, end=end)
     # Grey is analysed whatever is written, so that the results do not depend on that.
     colour = any(target.kind not in LINE_OUTPUTS for target in job.targets)
-    start = job.recipe.start
     return VideoFile(path, name, rotate=rotate, start=start, end=end, grey=True, colour=colour)
 
 
-def _output(
-    target: Target, job: Job, source: "VideoFile | PictureFile", summary: Summary
-) -> Output:
+def _output(target: Target, job: Job, source: "Opened", summary: Summary) -> Output:
     path = partial_of(target.path) if target.role == "result" else target.path
     make_folder(path.parent)
     if target.kind in LINE_OUTPUTS:
@@ -137,15 +153,16 @@ def _output(
 
     if path.suffix.lower() in WRITTEN_PICTURES:
         return AnnotatedPicture(path)
-    return AnnotatedVideo(path, source if isinstance(source, VideoFile) else None)
+    return AnnotatedVideo(path, None if job.input.is_picture else cast("Moving", source))
 
 
 def _follow(
-    video: VideoFile, job: Job, outputs: list[Output], summary: Summary, report: Report | None
+    video: "Moving", job: Job, outputs: list[Output], summary: Summary, report: Report | None
 ) -> None:
     from foveate.pipeline import Tracker
 
-    tracker = Tracker(job.settings)
+    tracker = Tracker(job.settings, rate=1 / video.interval)
+    tracker.watch_limit = True
     length = min(video.duration or math.inf, video.end) - video.start
     analysed = 0
 
@@ -163,13 +180,11 @@ def _follow(
         raise Unreadable(video.path, "it has no frame between --start and --end")
 
 
-def _look(
-    picture: "PictureFile", settings: Settings, outputs: list[Output], summary: Summary
-) -> None:
+def _look(picture: Source, settings: Settings, outputs: list[Output], summary: Summary) -> None:
     from foveate.pipeline import find_faces
 
     for frame in picture:
         faces = find_faces(frame.image, settings)
-        summary.limit_frames += len(faces) >= settings.max_faces
+        summary.limit_frames += len(faces) == settings.max_faces
         for output in outputs:
             output.write(Result(frame, faces))

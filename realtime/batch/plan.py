@@ -17,6 +17,7 @@ from foveate.realtime.batch.names import (
     result_name,
 )
 from foveate.realtime.batch.record import Outcome, Recipe, Record, read_record
+from foveate.realtime.outputs.claims import refuse_existing
 from foveate.realtime.outputs.h264 import CONTAINERS, container_format
 from foveate.realtime.outputs.lines import STANDARD_OUTPUT
 from foveate.realtime.sources.files import MEDIA_SUFFIXES
@@ -46,9 +47,10 @@ def make_plan(
     recipe: Recipe,
     *,
     several: bool,
+    summarised: bool,
     overwrite: bool,
 ) -> Plan:
-    """`named` holds the paths given for each kind; `several` is for a folder, or many inputs."""
+    """`named` holds the paths given for each kind; with `several`, each input gets its own."""
     plan = Plan([[] for _ in inputs], [None] * len(inputs))
     folders: dict[Kind, Path] = dict.fromkeys(LINE_KINDS, _folder(out, "--out")) if out else {}
     singles = []
@@ -59,7 +61,7 @@ def make_plan(
             singles.append(target := _single(kind, path, inputs[0]))
             (plan.combined if kind in LINE_KINDS else plan.missing[0]).append(target)
     mirrored = [list(_mirrored(each, folders)) for each in inputs]
-    plan.summary = folders["csv"] / SUMMARY if out and several else None
+    plan.summary = folders["csv"] / SUMMARY if out and summarised else None
     everything = singles + [target for targets in mirrored for target in targets]
     _check_clashes(inputs, everything + ([Target("csv", plan.summary)] if plan.summary else []))
 
@@ -67,8 +69,8 @@ def make_plan(
         # As in `--csv *.mp4`, where the first recording would be taken for the result.
         if target.kind in LINE_KINDS and target.path.suffix.lower() in MEDIA_SUFFIXES:
             raise UsageError(f"--{target.kind} writes text, but {target.path} names a recording")
-        if target.role == "result" and not overwrite and target.path.exists():
-            raise FoveateError(f"{target.path} exists already; --overwrite replaces it")
+        if target.role == "result" and not overwrite:
+            refuse_existing(target.path)
     for number, targets in enumerate(mirrored):
         for target in targets:
             if overwrite or not os.path.exists(target.path):  # noqa: PTH110  It never raises.
@@ -123,7 +125,7 @@ def _identity(path: Path) -> object:
 
 
 def _check_clashes(inputs: list[Input], targets: list[Target]) -> None:
-    read = {_identity(each.path) for each in inputs}
+    read = {_identity(path) for each in inputs for path in each.files}
     written: set[Path] = set()
     for target in targets:
         paths = [target.path]
@@ -152,7 +154,7 @@ def _matching_record(result: Path, recipe: Recipe) -> Record:
 def _earlier(result: Path, each: Input, recipe: Recipe) -> Outcome:
     outcome = _matching_record(result, recipe).inputs[0]
     same = outcome.fingerprint and (
-        not each.path.exists() or outcome.fingerprint.matches(each.path)
+        not os.path.exists(each.path) or outcome.fingerprint.matches(each.files)  # noqa: PTH110
     )
     if not same or outcome.summary.source != each.name:
         raise _refusal(result, f"was made from another input than {each.path}")

@@ -9,13 +9,14 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from foveate.realtime.batch.job import Job
+from foveate.realtime.batch.record import stamp
 
 
 class ProgressBar:
     """Weighs each file by its size, which is known without opening it."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:
-        self._sizes = {job.number: _size(job) for job in jobs}
+        self._sizes = {job.number: stamp(job.input.files)[0] + 1 for job in jobs}
         self._reached = dict.fromkeys(self._sizes, (0, 0.0))
         self._frames = self._files = 0
         self._began = time.perf_counter()
@@ -54,10 +55,3 @@ class ProgressBar:
                 advance=(share - share_before) * self._sizes[number],
                 description=f"{files}{self._frames:,} frames, {rate:,.0f} a second,",
             )
-
-
-def _size(job: Job) -> int:
-    try:
-        return job.input.path.stat().st_size + 1
-    except OSError:
-        return 1

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ class Recipe(Struct, frozen=True):
     fields: list[str] | None
     start: float
     end: float | None
+    sequence: float | None = None
 
     def difference(self, other: "Recipe") -> str | None:
         """How `other` differs, in words."""
@@ -49,7 +51,11 @@ class Recipe(Struct, frozen=True):
 
 
 def make_recipe(
-    settings: Settings, selection: Selection, start: float, end: float | None
+    settings: Settings,
+    selection: Selection,
+    start: float,
+    end: float | None,
+    sequence: float | None,
 ) -> Recipe:
     """The settings of camera, window and kiosk are left out: they change no result."""
     values = msgspec.json.decode(msgspec.json.encode(settings))
@@ -60,7 +66,7 @@ def make_recipe(
         elif type(getattr(settings, name)).__module__ != live.__name__:
             flat |= {f"{name}.{key}": each for key, each in value.items()}
     fields = None if selection.names == ALL.names else selection.names
-    return Recipe(version(), FORMAT_VERSION, model_digest(), flat, fields, start, end)
+    return Recipe(version(), FORMAT_VERSION, model_digest(), flat, fields, start, end, sequence)
 
 
 class Fingerprint(Struct, frozen=True):
@@ -69,33 +75,49 @@ class Fingerprint(Struct, frozen=True):
     sha256: str
 
     @classmethod
-    def of(cls, path: Path) -> "Fingerprint":
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        return cls(*stamp(path), digest)
+    def of(cls, files: Sequence[Path]) -> "Fingerprint":
+        """Of a file; or of several, with their sizes summed and the digest of their digests."""
+        digests = [_digest(path) for path in files]
+        digest = digests[0] if len(files) == 1 else hashlib.sha256(b"".join(digests)).digest()
+        return cls(*stamp(files), digest.hex())
 
-    def matches(self, path: Path) -> bool:
+    def matches(self, files: Sequence[Path]) -> bool:
         """A file that was not touched is not read again; a copy of it still matches."""
-        size, modified_ns = stamp(path)
+        size, modified_ns = stamp(files)
         if size != self.size:
             return False
-        return modified_ns == self.modified_ns or Fingerprint.of(path).sha256 == self.sha256
+        return modified_ns == self.modified_ns or Fingerprint.of(files).sha256 == self.sha256
 
 
-def stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
+def _digest(path: Path) -> bytes:
+    """Empty for what cannot be read, such as one frame of many."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    except OSError:
+        return b""
+
+
+def stamp(files: Sequence[Path]) -> tuple[int, int]:
+    """The bytes of those that are there, and the time of their last change."""
+    statuses = [path.stat() for path in filter(os.path.exists, files)]
+    changes = (status.st_mtime_ns for status in statuses)
+    return sum(status.st_size for status in statuses), max(changes, default=0)
 
 
 class Outcome(Struct):
-    """What became of one input. One that failed has no fingerprint."""
+    """What became of one input. One that failed has no fingerprint.
+
+    `place` is the input's path in a folder of results, where a summary needs it.
+    """
 
     summary: Summary
     fingerprint: Fingerprint | None = None
+    place: str | None = None
 
 
 class Record(Recipe, frozen=True):
-    inputs: list[Outcome]
+    inputs: list[Outcome] = []
 
     @property
     def recipe(self) -> Recipe:

@@ -7,17 +7,24 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from foveate.config import Settings
 from foveate.config.errors import UsageError
 from foveate.realtime.batch.combined import Combined
 from foveate.realtime.batch.inputs import find_inputs
 from foveate.realtime.batch.job import Job, Report, run_job
-from foveate.realtime.batch.names import Kind, partial_of, result_name
+from foveate.realtime.batch.names import SUMMARY, Kind, result_name
+from foveate.realtime.batch.overview import listed_in, place_of, with_earlier, write_partial
 from foveate.realtime.batch.plan import make_plan
 from foveate.realtime.batch.record import Outcome, make_recipe, publish
+from foveate.realtime.outputs.claims import claimed, refuse_existing
 from foveate.realtime.outputs.fields import Selection
 from foveate.realtime.outputs.lines import Unwritable, make_folder
-from foveate.realtime.outputs.summary import Summary, write_summary
+from foveate.realtime.outputs.summary import Summary
+from foveate.realtime.sources.files import source_name
+
+AMENDING = 30.0  # Seconds for which the run of a single file waits for its turn at the summary.
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class Request:
     overwrite: bool = False
     jobs: int = 1
     cluster: str | None = None
+    sequence: float | None = None
 
 
 class Study:
@@ -46,14 +54,18 @@ class Study:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self.inputs = find_inputs(request.inputs)
-        self._recipe = make_recipe(request.settings, request.selection, request.start, request.end)
+        self.inputs = find_inputs(request.inputs, sequences=bool(request.sequence))
+        self._recipe = make_recipe(
+            request.settings, request.selection, request.start, request.end, request.sequence
+        )
+        many = len(request.inputs) > 1 or request.inputs[0].is_dir()
         self._plan = make_plan(
             self.inputs,
             request.named,
             request.out,
             self._recipe,
-            several=len(request.inputs) > 1 or request.inputs[0].is_dir(),
+            several=len(self.inputs) > 1 if request.sequence else many,
+            summarised=many,
             overwrite=request.overwrite,
         )
         if request.cluster and any(each.role == "stream" for each in self._plan.missing[0]):
@@ -65,38 +77,68 @@ class Study:
 
     def run(self, done: Callable[[Summary], None], *, show_progress: bool = False) -> None:
         """`done` is told of each input, in order."""
-        try:
-            with contextlib.ExitStack() as stack:
-                self._begin(stack)
-                jobs = [self._job(number) for number in range(len(self.inputs))]
-                due = [job for job in jobs if job.targets or not self._plan.earlier[job.number]]
-                self.skipped = len(jobs) - len(due)
-                report = None
-                if show_progress:
-                    from foveate.realtime.batch.progress import ProgressBar
+        with contextlib.ExitStack() as claims:
+            self._claim(claims)
+            try:
+                self._work(done, show_progress)
+            except BaseException:
+                with contextlib.suppress(Unwritable, OSError):
+                    if self._plan.summary and self.outcomes:
+                        write_partial(self._plan.summary, self.outcomes)
+                raise
+            for combined in self._combined:
+                combined.finish(self._recipe, self.outcomes)
+            if summary := self._plan.summary or self._earlier_summary(claims):
+                searched = any(path.is_dir() for path in self._request.inputs)
+                outcomes = with_earlier(summary, self.outcomes, keep_failed=not searched)
+                write_partial(summary, outcomes)
+                publish(summary, self._recipe, outcomes)
 
-                    report = stack.enter_context(ProgressBar(due)).report
-                made = stack.enter_context(contextlib.closing(self._execute(due, report)))
-                for job, earlier in zip(jobs, self._plan.earlier, strict=True):
-                    outcome = earlier if earlier and not job.targets else next(made)
-                    if report and outcome is not earlier:
-                        report(job.number, outcome.summary.frames, 1.0)
-                    self._gather(job, outcome)
-                    done(outcome.summary)
-                next(made, None)  # Lets the workers end in good order.
-        except BaseException:
-            with contextlib.suppress(Unwritable, OSError):
-                self._summarise()
-            raise
-        for combined in self._combined:
-            combined.finish(self._recipe, self.outcomes)
-        if summary := self._summarise():
-            publish(summary, self._recipe, self.outcomes)
+    def _claim(self, claims: contextlib.ExitStack) -> None:
+        """The outputs of all inputs. Each job claims its own."""
+        if self._request.out:
+            make_folder(self._request.out)
+        if self._plan.summary:
+            claims.enter_context(claimed(self._plan.summary))
+        for target in self._plan.combined:
+            if target.role == "result":
+                make_folder(target.path.parent)
+                claims.enter_context(claimed(target.path))
+                if not self._request.overwrite:  # Another run may have made it meanwhile.
+                    refuse_existing(target.path)
+
+    def _earlier_summary(self, claims: contextlib.ExitStack) -> Path | None:
+        """One file gets no summary, but one that lists it must not keep its old rows."""
+        if not self._request.out or self.skipped:
+            return None
+        summary = self._request.out / SUMMARY
+        if place_of(self.outcomes[0]) not in map(place_of, listed_in(summary)):
+            return None
+        claims.enter_context(claimed(summary, AMENDING))
+        return summary
+
+    def _work(self, done: Callable[[Summary], None], show_progress: bool) -> None:
+        with contextlib.ExitStack() as stack:
+            self._begin(stack)
+            jobs = [self._job(number) for number in range(len(self.inputs))]
+            due = [job for job in jobs if job.targets or not self._plan.earlier[job.number]]
+            self.skipped = len(jobs) - len(due)
+            report = None
+            if show_progress:
+                from foveate.realtime.batch.progress import ProgressBar
+
+                report = stack.enter_context(ProgressBar(due)).report
+            made = stack.enter_context(contextlib.closing(self._execute(due, report)))
+            for job, earlier in zip(jobs, self._plan.earlier, strict=True):
+                outcome = earlier if earlier and not job.targets else next(made)
+                if report and outcome is not earlier:
+                    report(job.number, outcome.summary.frames, 1.0)
+                self._gather(job, outcome)
+                done(outcome.summary)
+            next(made, None)  # Lets the workers end in good order.
 
     def _begin(self, stack: contextlib.ExitStack) -> None:
         request = self._request
-        if request.out:
-            make_folder(request.out)
         # A cluster's workers do not share this machine's temporary folder.
         scratch = Path.cwd() if request.cluster else Path(tempfile.gettempdir())
         for target in self._plan.combined:
@@ -110,7 +152,15 @@ class Study:
             lines = [each.direct if self._here else each.piece(number) for each in self._combined]
             targets = lines + targets
         each = self.inputs[number]
-        return Job(number, each, tuple(targets), request.settings, request.selection, self._recipe)
+        return Job(
+            number,
+            each,
+            tuple(targets),
+            request.settings,
+            request.selection,
+            self._recipe,
+            request.overwrite,
+        )
 
     def _execute(self, jobs: list[Job], report: Report | None) -> Generator[Outcome, None, None]:
         if self._here:
@@ -128,11 +178,4 @@ class Study:
                 combined.take(out / result_name(each.place, combined.kind, each.is_picture))
             elif not out and not self._here:
                 combined.take(combined.piece(job.number).path)
-        self.outcomes.append(outcome)
-
-    def _summarise(self) -> Path | None:
-        """Write the summary of the inputs done so far, under its partial name."""
-        if not (self._plan.summary and self.outcomes):
-            return None
-        write_summary(partial_of(self._plan.summary), (each.summary for each in self.outcomes))
-        return self._plan.summary
+        self.outcomes.append(replace(outcome, place=source_name(each.place.as_posix())))

@@ -3,10 +3,11 @@
 import typer
 
 from foveate.realtime.cli import cameras, config, demo, explain, kiosk, live, measure, process
-from foveate.realtime.cli.shell import run, show_version
+from foveate.realtime.cli.shell import Commands, run, show_version
 
 app = typer.Typer(
     name="foveate",
+    cls=Commands,
     help="Find and follow facial landmarks in a camera's picture, a stream or recordings.",
     no_args_is_help=True,
     add_completion=False,

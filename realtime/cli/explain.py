@@ -6,11 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from foveate.config import load_settings
-from foveate.config.errors import FoveateError, UsageError
+from foveate.config.errors import UsageError
 from foveate.realtime.batch.names import WRITTEN_PICTURES
 from foveate.realtime.cli import options
 from foveate.realtime.cli.shell import say
 from foveate.realtime.cli.warming import warm_up
+from foveate.realtime.outputs.claims import refuse_existing
 
 
 def explain(
@@ -32,8 +33,8 @@ def explain(
         raise UsageError(f"--out must end in one of {', '.join(WRITTEN_PICTURES)}: {out}")
     if out.exists() and picture.exists() and out.samefile(picture):
         raise UsageError(f"--out would replace the picture, {out}")
-    if out.exists() and not overwrite:
-        raise FoveateError(f"{out} exists already; --overwrite replaces it")
+    if not overwrite:
+        refuse_existing(out)
 
     from foveate.realtime.sources.picture import PictureFile
 

@@ -1,5 +1,6 @@
 """`foveate kiosk`."""
 
+from contextlib import closing
 from pathlib import Path
 
 from msgspec import structs
@@ -26,7 +27,7 @@ def kiosk(
     """Run the unattended full-screen exhibit. Only Ctrl+Shift+Q quits."""
     base = load_settings(preset="kiosk")
     settings = load_settings(config, preset, sets, max_faces, rotate, base=base)
-    running.check_targets(source, [stats], overwrite)
+    running.check_targets(source, [stats])
     running.prepare()
 
     from foveate.realtime.display.kiosk import Kiosk
@@ -40,12 +41,15 @@ def kiosk(
         raise FoveateError(
             "there is no display for the kiosk; `foveate live --no-window` runs without one"
         )
-    opened = open_source(source, settings, loop=loop, patient=True)
-    warm_up(drawing=True)
-    with running.deferred_signals() as signals, Window("foveate kiosk", kiosk=True) as window:
-        session = Session(opened, settings)
-        step = Kiosk(window, session, theme, settings.live.mirror).step
-        running.hold(session, step, signals, seconds, stats)
+    with (
+        running.claimed_targets([stats], overwrite),
+        closing(open_source(source, settings, loop=loop, patient=True)) as opened,
+    ):
+        warm_up(drawing=True)
+        with running.deferred_signals() as signals, Window("foveate kiosk", kiosk=True) as window:
+            session = Session(opened, settings)
+            exhibit = Kiosk(window, session, theme, settings.live.mirror)
+            running.hold(session, exhibit.step, signals, seconds, stats, exhibit.summary)
 
 
 def _beside(config: Path | None, settings: KioskSettings) -> KioskSettings:

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from foveate.config import load_settings
+from foveate.config.analysis import FACES_LIVE
 from foveate.config.errors import FoveateError
 from foveate.realtime.cli import options, running
+from foveate.realtime.cli.shell import say
 from foveate.realtime.cli.warming import warm_up
+from foveate.realtime.outputs.lines import name_of
 
 if TYPE_CHECKING:
     from foveate.realtime.outputs.base import Output
@@ -46,10 +49,11 @@ def live(
     In the window, h lists the keys.
     """
     settings = load_settings(config, preset, sets, max_faces, rotate)
-    running.check_targets(source, [jsonl, csv, record, stats], overwrite)
+    running.check_targets(source, targets := [jsonl, csv, record, stats])
     running.prepare()
 
     from foveate.realtime.display.keepsakes import RecordButton
+    from foveate.realtime.outputs.background import DataFile
     from foveate.realtime.outputs.csv import CsvOutput
     from foveate.realtime.outputs.fields import select
     from foveate.realtime.outputs.h264 import container_format
@@ -62,28 +66,39 @@ def live(
     selection = select(fields)
     if record:
         container_format(record)
-    outputs: list[Output] = [OscOutput(osc, settings.max_faces, selection)] if osc else []
+    slots = settings.max_faces or FACES_LIVE
+    outputs: list[Output] = [OscOutput(osc, slots, selection)] if osc else []
     if not no_window:
         from foveate.realtime.display.viewer import Viewer
         from foveate.realtime.outputs.window import Window, has_display
 
         if not has_display():
             raise FoveateError("there is no display for a window; --no-window runs without one")
-    opened = open_source(source, settings, loop=loop)
-    warm_up(drawing=bool(record) or not no_window)
 
-    with running.deferred_signals() as signals, ExitStack() as stack:
-        if jsonl:
-            outputs.append(JsonLinesOutput(jsonl, selection))
-        if csv:
-            outputs.append(CsvOutput(csv, selection))
-        outputs.append(recorder := RecordButton(settings.live.style, record))
+    with ExitStack() as stack:
+        stack.enter_context(running.claimed_targets(targets, overwrite))
+        opened = stack.enter_context(closing(open_source(source, settings, loop=loop)))
+        warm_up(drawing=bool(record) or not no_window)
+        signals = stack.enter_context(running.deferred_signals())
         for output in outputs:
-            stack.enter_context(closing(output))
-        session = Session(opened, settings, outputs)
+            stack.callback(output.close)
+        files = [
+            stack.enter_context(closing(DataFile(kind(path, selection), name_of(path))))
+            for kind, path in ((CsvOutput, csv), (JsonLinesOutput, jsonl))
+            if path
+        ]
+        stack.callback(running.drain, files, signals)
+        recorder = stack.enter_context(closing(RecordButton(settings.live.style, record)))
+        # A slow file gets fresh frames with gaps, unless that would starve OSC too.
+        pacing = [] if osc else files
+        session = Session(
+            opened, settings, [*outputs, *files, recorder], lambda: any(f.lags for f in pacing)
+        )
         if no_window:
             running.hold(session, lambda: not session.wait(POLL), signals, seconds, stats)
         else:
             window = stack.enter_context(Window(f"foveate: {opened.name}"))
             viewer = Viewer(window, session, settings.live, recorder)
             running.hold(session, viewer.step, signals, seconds, stats)
+        if session.statistics.analysed and not session.analysis.any_face:
+            say(f"No face was found in {opened.name}. {options.IF_NO_FACE}")

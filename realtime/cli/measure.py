@@ -11,6 +11,7 @@ from foveate.realtime.batch.names import WRITTEN_PICTURES
 from foveate.realtime.cli import options
 from foveate.realtime.cli.shell import FAILED, say
 from foveate.realtime.cli.warming import warm_up
+from foveate.realtime.outputs.claims import refuse_existing
 
 if TYPE_CHECKING:
     from foveate.realtime.batch.inputs import Input
@@ -106,6 +107,6 @@ def _sheets(
     for each, path in paths.items():
         if path.exists() and each.path.exists() and path.samefile(each.path):
             raise UsageError(f"--sheet would replace the input, {path}")
-        if path.exists() and not overwrite:
-            raise FoveateError(f"{path} exists already; --overwrite replaces it")
+        if not overwrite:
+            refuse_existing(path)
     return paths

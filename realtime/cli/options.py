@@ -32,3 +32,8 @@ Fields = Annotated[
         " blinks, landmarks, ibug68, or single fields and landmarks. Default: all.",
     ),
 ]
+
+IF_NO_FACE = (
+    "If it lies on its side, try --rotate 90 or 270; if the faces are small,"
+    " --set search.min_eye_fraction=0; if they are dark or blurred, --set min_confidence=0.2."
+)

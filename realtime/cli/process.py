@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from foveate.config import Settings, load_settings
+from foveate.config.analysis import FACES_RECORDED
 from foveate.config.errors import UsageError
+from foveate.config.settings import completed
 from foveate.realtime.batch.names import DEFAULT_FOLDER, Kind
 from foveate.realtime.cli import options
 from foveate.realtime.cli.shell import FAILED, say
@@ -17,13 +19,14 @@ if TYPE_CHECKING:
     from foveate.realtime.batch.study import Study
     from foveate.realtime.outputs.summary import Summary
 
-MAX_FACES = 49
-"""A video call's fullest gallery."""
+SLOWEST, FASTEST = 1e-6, 1000
+"""Frames a second of a sequence: one in twelve days, and the most that times tell apart."""
 
 
 def process(
     inputs: Annotated[
-        list[Path], Argument(metavar="INPUT", help="Videos, pictures, or folders of them.")
+        list[Path],
+        Argument(metavar="INPUT", readable=False, help="Videos, pictures, or folders of them."),
     ],
     jsonl: Annotated[
         Path | None, Option(metavar="PATH", help="One JSON Lines file; - is standard output.")
@@ -47,6 +50,12 @@ def process(
         str | None, Option(metavar="TIME", help="Begin here: seconds, or [H:]M:S.")
     ] = None,
     end: Annotated[str | None, Option(metavar="TIME", help="Stop before this time.")] = None,
+    sequence: Annotated[
+        float | None,
+        Option(
+            metavar="RATE", help="A folder's pictures are one video, of so many frames a second."
+        ),
+    ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace existing results.")] = False,
     jobs: Annotated[int, Option(metavar="N", min=1, help="Files to work on at once.")] = 1,
     cluster: Annotated[
@@ -63,8 +72,9 @@ def process(
     With no output named, results go to ./foveate-out/. Running a folder again does only what is
     missing.
     """
-    base = Settings(max_faces=MAX_FACES)
-    settings = load_settings(config, preset, sets, max_faces, rotate, base=base)
+    settings = completed(load_settings(config, preset, sets, max_faces, rotate), FACES_RECORDED)
+    if sequence is not None and not SLOWEST <= sequence <= FASTEST:
+        raise UsageError(f"--sequence takes frames a second, such as 25 or 0.5, not {sequence:g}")
     first, last = _seconds(start, "--start") or 0.0, _seconds(end, "--end")
     if last is not None and last <= first:
         raise UsageError("--end must come after --start")
@@ -79,7 +89,19 @@ def process(
     from foveate.realtime.outputs.fields import select
 
     study = Study(
-        Request(inputs, named, out, settings, select(fields), first, last, overwrite, jobs, cluster)
+        Request(
+            inputs,
+            named,
+            out,
+            settings,
+            select(fields),
+            first,
+            last,
+            overwrite,
+            jobs,
+            cluster,
+            sequence,
+        )
     )
     if by_default:
         say(f"Results go to ./{DEFAULT_FOLDER}/ (--video and --plot add pictures of them).")
@@ -96,9 +118,9 @@ def process(
 
 def _compile_once(*, drawing: bool) -> None:
     """Here, where it can be shown, and not in each worker."""
-    from foveate.pipeline.compiled import is_cached
+    from foveate.pipeline.kernel_cache import is_complete
 
-    if drawing or not is_cached():
+    if drawing or not is_complete():
         from foveate.realtime.cli.warming import warm_up
 
         warm_up(drawing=drawing)
@@ -125,12 +147,18 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def _listing(names: list[str]) -> str:
+    return names[0] + (f" and {_count(len(names) - 1, 'other file')}" if len(names) > 1 else "")
+
+
 def _conclude(study: "Study", settings: Settings) -> None:
     summaries = [outcome.summary for outcome in study.outcomes]
     if full := [summary.source for summary in summaries if summary.limit_frames]:
-        more = f" and {_count(len(full) - 1, 'other file')}" if len(full) > 1 else ""
-        limit = _count(settings.max_faces, "face")
-        say(f"The limit of {limit} was reached in {full[0]}{more}; --max-faces raises it.")
+        limit = _count(settings.max_faces or FACES_RECORDED, "face")
+        say(f"The limit of {limit} was reached in {_listing(full)}; --max-faces raises it.")
+    videos = (one for one, each in zip(summaries, study.inputs, strict=True) if not each.is_picture)
+    if empty := [summary.source for summary in videos if summary.frames and not summary.seen]:
+        say(f"No face was found in {_listing(empty)}. {options.IF_NO_FACE}")
     statuses = [summary.status for summary in summaries]
     if statuses != ["failed"]:
         frames = sum(summary.frames for summary in summaries)

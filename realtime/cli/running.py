@@ -8,16 +8,19 @@ import math
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from foveate.config.errors import FoveateError, UsageError
+from foveate.realtime.cli.shell import say
+from foveate.realtime.outputs.claims import claimed, refuse_existing
 from foveate.realtime.outputs.lines import STANDARD_OUTPUT, LineFile
 
 if TYPE_CHECKING:
+    from foveate.realtime.outputs.background import DataFile
     from foveate.realtime.session import Session
 
 SourceArgument = Annotated[
@@ -39,6 +42,8 @@ ENDINGS = [
 ]
 # Seconds that analysis may have to wait for the GIL; Python's default is most of a frame's budget.
 SWITCH_INTERVAL = 0.0002
+# Seconds of waiting for a file: between looks, until that is said, and with nothing taken.
+POLL, WORTH_TELLING, STUCK = 0.1, 1.0, 5.0
 
 
 def prepare() -> None:
@@ -49,7 +54,7 @@ def prepare() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
-def check_targets(source: str | None, targets: list[Path | None], overwrite: bool) -> None:
+def check_targets(source: str | None, targets: list[Path | None]) -> None:
     """Refuse what would lose data, before any file is touched."""
     seen: set[Path] = set()
     for target in filter(None, targets):
@@ -64,8 +69,38 @@ def check_targets(source: str | None, targets: list[Path | None], overwrite: boo
             with contextlib.suppress(OSError):
                 if source and target.samefile(Path(source).expanduser()):
                     raise UsageError(f"{target} is the source, and cannot be an output too")
-            if target.stat().st_size and not overwrite:
-                raise FoveateError(f"{target} exists; --overwrite replaces it")
+
+
+@contextlib.contextmanager
+def claimed_targets(targets: list[Path | None], overwrite: bool) -> Iterator[None]:
+    """Keep other runs from the files, and refuse those that hold something already."""
+    with contextlib.ExitStack() as claims:
+        for target in filter(None, targets):
+            if str(target) != STANDARD_OUTPUT and (target.is_file() or not target.exists()):
+                claims.enter_context(claimed(target))
+                if not overwrite and target.is_file() and target.stat().st_size:
+                    refuse_existing(target)
+        yield
+
+
+def drain(files: Sequence["DataFile"], signals: list[int]) -> None:
+    """Wait until all is written. After a signal, give up on a file that takes nothing more."""
+    heard, lost = len(signals), []
+    for file in files:
+        behind, since = file.behind, time.perf_counter()
+        tell_at = since + WORTH_TELLING
+        while not file.finish(POLL):
+            now = time.perf_counter()
+            if file.behind < behind:
+                behind, since = file.behind, now
+            if len(signals) > max(heard, 1) or (signals and now - since > STUCK):
+                file.abandon()
+                lost.append(f"{file.name} takes no more: its last {behind:,} frames are missing")
+            elif now > tell_at:
+                say(f"Waiting for {file.name} to take its last {behind:,} frames.")
+                tell_at = math.inf
+    if lost:
+        raise FoveateError("; ".join(lost))
 
 
 @contextlib.contextmanager
@@ -93,6 +128,7 @@ def hold(
     signals: list[int],
     seconds: float | None,
     stats: Path | None,
+    summary: Callable[[], dict[str, Any]] | None = None,
 ) -> None:
     """Run the session, calling `step` until it says False, the time is up or a signal comes."""
     import cv2
@@ -108,4 +144,4 @@ def hold(
     finally:
         if stats is not None:
             with contextlib.closing(LineFile(stats)) as file:
-                file.write(json.dumps(session.summary()).encode() + b"\n")
+                file.write(json.dumps((summary or session.summary)()).encode() + b"\n")

@@ -12,6 +12,7 @@ from foveate.realtime.outputs.base import Result
 from foveate.realtime.outputs.h264 import H264Encoder
 from foveate.realtime.outputs.lines import unwritable
 from foveate.realtime.outputs.sound import add_sound
+from foveate.realtime.sources.sequence import FrameSequence
 from foveate.realtime.sources.video import VideoFile
 
 
@@ -24,11 +25,12 @@ def _annotated(result: Result) -> NDArray[np.uint8]:
 class AnnotatedVideo:
     """H.264, with the sound and timing of `original` if there is one."""
 
-    def __init__(self, path: str | Path, original: VideoFile | None = None) -> None:
+    def __init__(self, path: str | Path, original: VideoFile | FrameSequence | None = None) -> None:
         self._original = original
         self._start = original.start if original else 0.0
         if original:
-            self._encoder = H264Encoder(path, original.interval, partial(add_sound, original))
+            sound = partial(add_sound, original) if isinstance(original, VideoFile) else None
+            self._encoder = H264Encoder(path, original.interval, sound)
         else:
             self._encoder = H264Encoder(path)
 

@@ -1,5 +1,6 @@
 """H.264 that a browser plays, with each picture at its own time."""
 
+import errno
 import sys
 from collections.abc import Callable
 from fractions import Fraction
@@ -16,7 +17,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from foveate.config.errors import UsageError
-from foveate.realtime.outputs.lines import STANDARD_OUTPUT, unwritable
+from foveate.realtime.outputs.lines import STANDARD_OUTPUT, is_closed_pipe, unwritable
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
 TICKS = 90_000
@@ -99,10 +100,8 @@ class H264Encoder:
             self._mux(stream.encode(frame))
             if self._track:
                 self._track.advance(time)
-        except BrokenPipeError:
-            raise
         except (OSError, av.FFmpegError) as error:
-            raise unwritable(self._path, error) from None
+            raise self._failure(error) from None
 
     def close(self, last: float | None = None) -> None:
         """`last` is how long the last picture stays, if not for the usual interval."""
@@ -115,10 +114,15 @@ class H264Encoder:
                     self._release(round(last * TICKS))
                     if self._track:
                         self._track.finish(self._ticks / TICKS + last)
-        except BrokenPipeError:
-            raise
         except (OSError, av.FFmpegError) as error:
-            raise unwritable(self._path, error) from None
+            raise self._failure(error) from None
+
+    def _failure(self, error: Exception) -> Exception:
+        """FFmpeg's "invalid argument" is no OSError, and on Windows may stand for a closed pipe."""
+        piped, number = str(self._path) == STANDARD_OUTPUT, getattr(error, "errno", None)
+        if number == errno.EPIPE or (piped and is_closed_pipe(OSError(number, ""))):
+            return BrokenPipeError(errno.EPIPE, "Broken pipe")
+        return unwritable(self._path, error)
 
     def _begin(self, image: NDArray[np.uint8]) -> av.VideoStream:
         rate = Fraction(1 / self._interval).limit_denominator(1001)

@@ -22,6 +22,16 @@ def unwritable(path: str | Path, error: Exception) -> Unwritable:
     return failure
 
 
+def name_of(path: str | Path) -> str:
+    return "standard output" if str(path) == STANDARD_OUTPUT else str(path)
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Windows calls it an invalid argument, as it does a file's name that cannot be one."""
+    invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and invalid)
+
+
 def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -47,9 +57,9 @@ class LineFile:
         try:
             while written < len(lines):
                 written += self._file.write(lines[written:]) or 0
-        except BrokenPipeError:
-            raise
         except OSError as error:
+            if is_closed_pipe(error):
+                raise BrokenPipeError(errno.EPIPE, error.strerror) from None
             if self._own:
                 with contextlib.suppress(OSError):
                     self._file.truncate(self._file.tell() - written)

@@ -1,10 +1,12 @@
 """What was seen in each file, id by id, and `summary.csv`."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
+from foveate.pipeline.measures.blinks import LONGEST_INTERVAL
 from foveate.realtime.outputs.base import Result
 from foveate.realtime.outputs.csv import name_cell, number_cells, text_cell
 from foveate.realtime.outputs.lines import LineFile
@@ -28,7 +30,7 @@ class Seen(Struct):
 
 
 class Summary(Struct):
-    """One file. `limit_frames` counts the frames in which `max_faces` was reached."""
+    """One file. `limit_frames` counts the frames in which `max_faces` kept a face out."""
 
     source: str
     frames: int = 0
@@ -52,6 +54,7 @@ class Tally:
     def __init__(self, summary: Summary) -> None:
         self._summary = summary
         self._seen: dict[int, Seen] = {}
+        self._eye_frames: Counter[int] = Counter()
         self._time: float | None = None
 
     def write(self, result: Result) -> None:
@@ -66,8 +69,12 @@ class Tally:
             seen.confidence_sum += float(face.confidence)
             if face.right_eye.openness is not None and face.left_eye.openness is not None:
                 seen.eye_seconds += elapsed
+                self._eye_frames[face.id] += elapsed > 0
 
     def close(self) -> None:
+        for seen in self._seen.values():
+            if seen.eye_seconds > LONGEST_INTERVAL * self._eye_frames[seen.id]:
+                seen.eye_seconds = 0.0
         self._summary.seen = [self._seen[number] for number in sorted(self._seen)]
 
 

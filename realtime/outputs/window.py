@@ -15,6 +15,8 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 # Otherwise SDL turns SIGTERM into a request to close the window, which a kiosk ignores.
 os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
 os.environ.setdefault("SDL_VIDEO_MINIMIZE_ON_FOCUS_LOSS", "0")
+# Otherwise Windows draws the window small, and stretches it.
+os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
 os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "foveate")
 
 import pygame
@@ -41,7 +43,7 @@ def has_display() -> bool:
 
 
 class Window:
-    """Shows `canvas`, a BGR picture that always has the window's size, and reports keys.
+    """Shows `canvas`, a BGR picture with as many pixels as the window, and reports keys.
 
     The screen is kept awake while it is open.
     """
@@ -56,7 +58,9 @@ class Window:
         self._desktop = pygame.display.get_desktop_sizes()[0]
         self._full, self._fitted = kiosk, kiosk
         size = self._desktop if kiosk else self._size_for(16, 9)
-        self._window = pygame.Window(title, size, resizable=not kiosk, fullscreen_desktop=kiosk)
+        self._window = pygame.Window(
+            title, size, resizable=not kiosk, fullscreen_desktop=kiosk, allow_high_dpi=True
+        )
         self._windowed = self._window.size, self._window.position
         self._canvas = np.zeros((0, 0, 3), np.uint8)
         pygame.mouse.set_visible(not kiosk)

@@ -14,7 +14,7 @@ LADDER = (
     Allowance(search=LEAST_SEARCH, annealing=0.3),
     Allowance(search=LEAST_SEARCH, annealing=0.3, fine=False),
 )
-"""Work is given up from rung to rung. Below the last, faces take turns."""
+"""Work is given up from rung to rung. Below the last faces take turns, if a budget was set."""
 SEARCH_RUNGS = 2
 # One step of the search costs as much as several faces. While faces take turns, a spike rests it
 # for so many frames, on a share that still looks where a face was just lost.
@@ -38,6 +38,7 @@ class Budget:
 
     Args:
         milliseconds: what a frame may take; None for a third of the interval between frames.
+            Then every face is analysed however long that takes: a late frame loses nobody.
     """
 
     def __init__(self, milliseconds: float | None) -> None:
@@ -94,7 +95,7 @@ class Budget:
             self._hold = min(2 * self._hold, LONGEST_HOLD)
         if self._rung < len(LADDER) - 1:
             self._move(len(LADDER) - 1 if typical > FAR_OVER else self._rung + 1)
-        elif (analysed := min(self._turns or faces, faces)) > 1:
+        elif self._fixed and (analysed := min(self._turns or faces, faces)) > 1:
             self._limit(max(min(int(analysed * AIM / typical), analysed - 1), 1))
         self._trying, self._falling = False, typical > 1
 

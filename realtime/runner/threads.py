@@ -14,10 +14,9 @@ Analyse = Callable[[Frame], Result]
 
 # Frames waiting between two threads: enough to even out a key frame or a flush, few enough for 8K.
 QUEUED = 4
-# Live, a disk may hesitate for a quarter of a second before frames are dropped.
 QUEUED_LIVE = 16
-# Seconds that the end of a live run waits for a thread stuck in a read or a write.
-PATIENCE = 0.3
+# Seconds that the end of a live run waits for a source to close: a camera's read may take one.
+PATIENCE = 2.0
 # Windows delivers Ctrl-C only between waits.
 POLL = 0.1
 
@@ -27,7 +26,7 @@ class Runner:
 
     Every result that was analysed reaches every output, in order. For files no frame is dropped;
     if `live`, analysis takes the newest frame only. `newest` offers the last results to a window,
-    which can therefore delay nothing.
+    which can therefore delay nothing. While the outputs are `congested`, frames are dropped unseen.
 
     The first failure of any thread ends the run, and is raised when the block is left. If it was
     the source's, the frames before it are analysed and written first. The runner closes the source.
@@ -41,12 +40,14 @@ class Runner:
         outputs: Sequence[Output] = (),
         *,
         live: bool = False,
+        congested: Callable[[], bool] = lambda: False,
     ) -> None:
         self.statistics = Statistics()
         self.newest: Handover[Result] = Handover(QUEUED, lossy=True)
         self._source, self._analyse, self._outputs, self._live = source, analyse, outputs, live
         self._frames: Handover[tuple[Frame, float]] = Handover(1 if live else QUEUED, lossy=live)
         self._results: Handover[Result] = Handover(QUEUED_LIVE if live else QUEUED)
+        self._congested, self._passed_over = congested, 0
         self._failures: list[BaseException] = []
         self._stopping = False
         self._written = threading.Event()
@@ -66,14 +67,13 @@ class Runner:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.stop()
-        for thread in self._threads:
-            thread.join(PATIENCE if self._live else None)
+        capture, *others = self._threads
+        for thread in others:
+            thread.join()
+        capture.join(PATIENCE if self._live else None)
+        self._count_dropped()
         if self._failures and kind is None:
             raise self._failures[0]
-
-    @property
-    def failed(self) -> bool:
-        return bool(self._failures)
 
     def stop(self) -> None:
         """Take no more frames; what was analysed is still written."""
@@ -98,14 +98,20 @@ class Runner:
                 if not self._frames.put((frame, time.perf_counter())):
                     break
                 self.statistics.captured += 1
-                self.statistics.dropped = self._frames.dropped
+                self._count_dropped()
         finally:
             self._source.close()
+
+    def _count_dropped(self) -> None:
+        self.statistics.dropped = self._frames.dropped + self._passed_over
 
     def _analysis(self) -> None:
         for frame, captured in self._frames:
             if self._stopping:
                 break
+            if self._congested():
+                self._passed_over += 1
+                continue
             began = time.perf_counter()
             result = self._analyse(frame)
             if self._live:

@@ -1,10 +1,15 @@
 """The frame budget, against a model of what the tracker's work costs."""
 
+import time
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from foveate.pipeline.tracking.allowance import FULL
+from foveate.realtime.runner.analysis import TimedAnalysis
 from foveate.realtime.runner.budget import LEAST_SEARCH, Budget
+from foveate.realtime.sources.base import Frame
 
 
 def cost(allowance, faces):
@@ -78,3 +83,17 @@ def test_work_is_taken_up_again_when_there_is_room(faces, slowdown):
     budget = Budget(1.0)
     assert not play(budget, 500, faces, slowdown)[1][-1].fine
     assert play(budget, 300, faces=1)[1][-1] == FULL
+
+
+def test_unless_a_budget_is_set_no_face_is_passed_over():
+    _, allowances = play(Budget(None), 300, faces=8, slowdown=50)
+    assert not allowances[-1].fine
+    assert {each.faces for each in allowances} == {None}
+
+
+def test_time_in_which_the_analysis_did_not_run_costs_it_nothing():
+    tracker = SimpleNamespace(update=lambda *_: time.sleep(0.02) or [], full=False)
+    analysis = TimedAnalysis(tracker, Budget(5))
+    for number in range(10):
+        analysis(Frame("", number, number / 30, None))
+    assert analysis.budget.allowance == FULL

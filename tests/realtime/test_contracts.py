@@ -23,6 +23,7 @@ from foveate.realtime.outputs.timeline import TimelineOutput
 from foveate.realtime.sources import devices
 from foveate.realtime.sources.opening import open_source
 from foveate.realtime.sources.picture import PictureFile
+from foveate.realtime.sources.sequence import FrameSequence
 from foveate.realtime.sources.video import VideoFile
 from tests.realtime.media import (
     clip,
@@ -48,7 +49,7 @@ def sideways_video(folder):
 
 def camera(folder, stack):
     capture = mock.Mock(**{"get.return_value": 30.0})
-    capture.read.side_effect = ((time.sleep(0.01) or True, sideways(n)) for n in count())
+    capture.retrieve.side_effect = ((time.sleep(0.01) or True, sideways(n)) for n in count())
     stack.enter_context(mock.patch.object(cv2, "VideoCapture", return_value=capture))
     stack.enter_context(mock.patch.object(devices, "devices", return_value=[]))
     return open_source(0, Settings(rotate=90))
@@ -65,6 +66,9 @@ SOURCES = {
     ),
     "video": lambda folder, _: VideoFile(sideways_video(folder), rotate=90),
     "paced video": lambda folder, _: open_source(sideways_video(folder), Settings(rotate=90)),
+    "sequence": lambda folder, _: FrameSequence(
+        [write_picture(folder / f"{n}.png", sideways(n)) for n in range(FRAMES)], 25, "a", rotate=90
+    ),
     "camera": camera,
     "stream": stream,
 }

@@ -9,6 +9,8 @@ import sys
 import pandas as pd
 import pytest
 
+from foveate.config import Settings
+from foveate.config.printing import as_yaml
 from foveate.pipeline import warm_up
 from foveate.pipeline.models import model_digest
 from foveate.realtime.sources.picture import read_picture
@@ -73,9 +75,14 @@ def test_with_no_output_named_results_mirror_the_tree_in_foveate_out(tmp_path, c
     assert list(summary.source) == SOURCES and (summary.coverage > 0.6).all()
 
 
-def test_a_record_names_version_model_and_settings_and_49_faces_is_the_default(tmp_path):
+def test_a_record_names_version_model_and_settings_and_256_faces_is_the_default(tmp_path):
     (tmp_path / "mine.yaml").write_text("max_faces: 8")
-    for options, faces in (([], 49), (["--config", "mine.yaml"], 8)):
+    (tmp_path / "printed.yaml").write_text(as_yaml(Settings()), encoding="utf-8")
+    for options, faces in (
+        ([], 256),
+        (["--config", "printed.yaml"], 256),
+        (["--config", "mine.yaml"], 8),
+    ):
         foveate("process", "study/p2/take2.mp4", "--csv", "a.csv", "--overwrite", *options)
         record = json.loads((tmp_path / "a.csv.foveate.json").read_text())
         assert record["settings"]["max_faces"] == faces
@@ -155,7 +162,7 @@ def test_results_made_otherwise_are_not_mixed_in(change, tmp_path, study, capfd,
     foveate("process", "study", "--out", "out")
     before = contents(tmp_path / "out")
     arguments, cause = {
-        "settings": (["study", "--max-faces", 2], "max_faces was 49, is 2"),
+        "settings": (["study", "--max-faces", 2], "max_faces was 256, is 2"),
         "fields": (["study", "--fields", "pose"], "other --fields"),
         "part": (["study", "--start", 0.1], "start was 0.0, is 0.1"),
         "input": (["study"], "another input"),

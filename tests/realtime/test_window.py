@@ -1,7 +1,9 @@
 """The live window and the kiosk, on a real X server and with real key presses."""
 
+import os
 import shutil
 import socket
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,7 +17,7 @@ from benchmarks.rig import STARTING, command, running, until
 from foveate.realtime.drawing.overlay import COLOURS
 from foveate.realtime.sources.video import VideoFile
 from tests.conftest import need
-from tests.realtime.media import clip, read_lines, write_video
+from tests.realtime.media import COMMAND, clip, read_lines, write_video
 
 
 @pytest.fixture(scope="module")
@@ -148,3 +150,11 @@ def test_the_kiosk_waits_for_its_camera_feeds_the_watchdog_and_heeds_sigterm(scr
             run.terminate()
             assert run.wait(10) == 130
             assert run.stderr.read().count("there is no camera") == 1
+
+
+def test_the_kiosks_statistics_count_its_visitors(tmp_path):
+    stats, environment = tmp_path / "stats.json", os.environ | {"SDL_VIDEODRIVER": "dummy"}
+    video = write_video(tmp_path / "visit.mp4", clip(50))
+    subprocess.run([*COMMAND, "kiosk", video, "--stats", stats], env=environment, check=True)
+    (counted,) = read_lines(stats)
+    assert (counted["visitors"], counted["captured"]) == (1, 50)

@@ -8,8 +8,7 @@ import numpy as np
 from foveate.pipeline.analysis.chain import FaceModel, RoughModel, look_at_face, verify
 from foveate.pipeline.analysis.examiner import NOWHERE
 from foveate.pipeline.analysis.fitted import suspension_of_refused
-from foveate.pipeline.attention.control import Mark, as_marks
-from foveate.pipeline.attention.fixation import Fixation, next_fixation
+from foveate.pipeline.attention.fixation import Fixation, SalientPlaces
 from foveate.pipeline.attention.saliency import Saliency, map_saliency
 from foveate.pipeline.geometry import Floats, Gaussian, Points, align
 from foveate.pipeline.held import hold
@@ -39,12 +38,11 @@ def false_fixations(
     while True:
         picture, tile = whole_scene(rng, saliency, scenes[int(rng.integers(len(scenes)))])
         _, votes = map_saliency(saliency, picture, tile)
-        marks: list[Mark] = []
-        while len(votes.centres) and len(marks) < 6:
-            fixation = next_fixation(votes, as_marks(marks))
-            if fixation.saliency < 0.17:
+        places = SalientPlaces([votes])
+        for _ in range(6 if places else 0):
+            if (fixation := places.fixate(0.17)) is None:
                 break
-            marks.append(suspension_of_refused(fixation))
+            places.control([suspension_of_refused(fixation)])
             yield picture, fixation
 
 

@@ -60,11 +60,14 @@ def files_in(folder: Path) -> Iterator[tuple[str, bytes]]:
             yield path.relative_to(folder).as_posix(), path.read_bytes()
 
 
-def read_faces(folder: Path, *, held_out: bool, data: Path = DATA) -> Iterator[Example]:
-    """The labelled pictures of a folder, loose or zipped: those for fitting, or the others."""
+def read_faces(folder: Path, *, held_out: bool | None, data: Path = DATA) -> Iterator[Example]:
+    """The labelled pictures of a folder, loose or zipped: those for fitting, or the others.
+
+    With `held_out` None, it is all of them: the rule is for the project's own sets alone.
+    """
     shapes = read_shapes(folder, data)
     for name, content in files_in(folder):
-        if name in shapes and kept_out(name) == held_out:
+        if name in shapes and held_out in (None, kept_out(name)):
             x, y, depth = shapes[name].T
             yield Example(name, decode(content), (x + 1j * y).astype(np.complex128), depth)
 

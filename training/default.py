@@ -24,10 +24,11 @@ from training.saliency import fit_saliency
 from training.shapes import Jitter, fit_shape_model
 
 PICTURES, SCENES = 100_000, 6000
+PUBLIC_SETS = ("fairface", "fairface-hard", "portraits", "london")  # Each has a part kept out.
 
 
-def _read(folder: Path, data: Path) -> list[Example]:
-    faces = read_faces(folder, held_out=False, data=data)
+def _read(folder: Path, data: Path, held_out: bool | None = False) -> list[Example]:
+    faces = read_faces(folder, held_out=held_out, data=data)
     return [example._replace(image=grey(example.image)) for example in faces]
 
 
@@ -36,7 +37,10 @@ def fit_default(
 ) -> None:
     """`more` are further labelled folders; `share` scales the number of pictures made to fit on."""
     portraits = _read(data / "portraits", data)
-    examples = [one for folder in (data / "fairface", *more) for one in _read(folder, data)]
+    examples = _read(data / "fairface", data)
+    for folder in more:
+        ours = folder.resolve().is_relative_to(data.resolve()) and folder.name in PUBLIC_SETS
+        examples += _read(folder, data, held_out=False if ours else None)
     examples += portraits
     photos = [grey(decode(path.read_bytes())) for path in negatives(held_out=False, data=data)]
     count = int(share * PICTURES)

@@ -2,7 +2,7 @@
 
 Pictures may be loose or zipped, at any depth, and each must show one face. FaceMesh looks at each
 twice, once in a mirror. The mean of the two is written to the folder's `mesh.npz`, in the layout
-of the fitting data. A picture whose name's first number divides by 5 is kept out of fitting.
+of the fitting data. Every picture that gets a label is fitted on.
 """
 
 import argparse

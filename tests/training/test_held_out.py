@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
 
 import training
@@ -74,6 +75,22 @@ def test_the_default_model_is_made_from_the_fitting_pictures_alone(data, monkeyp
     kept = {path for path in faces if kept_out(path.name)} | set(sorted(pictures - faces)[::5])
     assert {path.parent.name for path in kept} == {"fairface", "portraits", "negatives"}
     assert {path for path in pictures if path.read_bytes() in decoded} == pictures - kept
+
+
+def test_all_of_a_users_own_pictures_are_fitted_on_whatever_their_names(data, monkeypatch):
+    own = shutil.copytree(data / "portraits", data / "mine")
+    with np.load(own / "mesh.npz") as mesh:
+        arrays = dict(mesh)
+    np.savez(own / "mesh.npz", **arrays | {"image": np.char.add("2025-", arrays["image"])})
+    names = {path.rename(own / f"2025-{path.name}").name for path in list(own.glob("*.jpg"))}
+
+    def spy(seed, examples, *_):
+        raise Enough({example.name for example in examples})
+
+    monkeypatch.setattr("training.default.make_cases", spy)
+    with pytest.raises(Enough) as fitted:
+        fit_default(data, [own], data, 0.0004, print)
+    assert len(names) == 12 and names <= fitted.value.args[0]
 
 
 def test_no_fitting_asks_for_pictures_kept_out_or_names_a_measuring_set():

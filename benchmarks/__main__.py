@@ -11,6 +11,7 @@ TABLES = {
     "roll": (robustness.roll, MODEL),
     "groups": (robustness.groups, MODEL),
     "clips": (robustness.clips, MODEL),
+    "rates": (robustness.rates, MODEL),
     "speed": (speed.speed, PERFORMANCE),
     "threads": (speed.threads, PERFORMANCE),
     "starting": (starting.starting, PERFORMANCE),

@@ -22,6 +22,7 @@ from training.data import DATA, read_faces
 ROLLS = (0, 15, 30, 45, 60)
 YAWS = ((0, 15), (15, 30), (30, 45), (45, 90))
 LEAST_GROUP = 200
+RATES = (1, 2, 5, 10, 30)
 
 
 class Outcome(NamedTuple):
@@ -102,3 +103,15 @@ def clips() -> str:
         seen, mean = np.mean([bool(each) for each in ids]), frames.total() / len(ids)
         rows.append([f"`{path.stem}`", len(ids), f"{seen:.0%}", f"{mean:.2f}", len(frames)])
     return table(["", "frames", "with a face", "faces a frame", "ids"], rows)
+
+
+def rates() -> str:
+    rows = []
+    for rate in RATES:
+        tracker, ids, in_pictures = Tracker(rate=rate), [], 0
+        with closing(VideoFile(DATA / "videos" / "openface_multi_face.avi")) as video:
+            for frame in (one for one in video if one.number % (30 // rate) == 0):
+                ids += [face.id for face in tracker.update(frame.image, frame.time)]
+                in_pictures += len(find_faces(frame.image))
+        rows.append([rate, len(ids), in_pictures, len(set(ids))])
+    return table(["frames a second", "faces tracked", "faces in the pictures", "ids"], rows)

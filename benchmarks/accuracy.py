@@ -1,29 +1,40 @@
 """Accuracy against human labels, and false faces, beside FaceMesh."""
 
-from benchmarks.scoring import facemesh, labels_of, ours, score
-from benchmarks.tables import table
+from benchmarks.scorers.landmarks import score
+from benchmarks.sets import faceless, facemesh, labelled, ours
+from benchmarks.tables import figure, table
 from foveate.config.analysis import FACES_RECORDED
 from foveate.pipeline import find_faces
-from foveate.realtime.sources.picture import read_picture
 from training.data import DATA, negatives
 
-SHOWN = {
-    "bioid": ("found", "error", "iris<5", "extra"),
-    "wild": ("found", "error", "raw", "ibug68"),
-    "wild-hard": ("found", "error"),
-}
+SETS = "bioid", "wild", "wild-hard"
+
+
+def _with_peer() -> bool:
+    """Without the layout of its points, FaceMesh cannot be scored."""
+    return (DATA / "mesh.json").is_file()
 
 
 def accuracy() -> str:
     rows = []
-    for name, keys in SHOWN.items():
-        labels = labels_of(name)
-        paths = [DATA / name / label["image"] for label in labels]
-        found = [ours(find_faces(read_picture(path), max_faces=FACES_RECORDED)) for path in paths]
-        scores = score(labels, found), score(labels, facemesh(paths, FACES_RECORDED))
-        cells = [", ".join(f"{one[key]:g}" for key in keys) for one in scores]
-        rows.append([f"`{name}`, {len(paths)} pictures: {', '.join(keys)}", *cells])
-    paths = negatives(held_out=True)
-    counts = sum(len(find_faces(read_picture(p))) for p in paths), sum(map(len, facemesh(paths)))
-    rows.append([f"false faces in {len(paths)} kept-out pictures with none", *map(str, counts)])
-    return table(["", "foveate", "FaceMesh"], rows)
+    for name in SETS:
+        paths, images, truths = zip(*labelled(name), strict=True)
+        programs = {"foveate": [ours(find_faces(image)) for image in images]}
+        if _with_peer():
+            programs["FaceMesh"] = facemesh(paths, FACES_RECORDED)
+        for program, faces in programs.items():
+            found, error, raw, _, irises, ibug68, extra = score(zip(truths, faces, strict=True))
+            figures = figure(found, 1), *map(figure, (error, raw, ibug68)), figure(irises, 1)
+            # The photographs show other faces beside the labelled one.
+            extra_cell = figure(extra) if name == "bioid" else "–"
+            rows.append([f"`{name}`", len(paths), program, *figures, extra_cell])
+    head = "set", "pictures", "program", "found", "error", "raw", "ibug68", "iris<5", "extra"
+    return table(head, rows)
+
+
+def false_faces() -> str:
+    counts = {"foveate": sum(len(find_faces(image)) for image in faceless())}
+    if _with_peer():
+        counts["FaceMesh"] = sum(map(len, facemesh(negatives(held_out=True))))
+    rows = [[program, len(faceless()), count] for program, count in counts.items()]
+    return table(["program", "pictures with no face", "false faces"], rows)

@@ -20,13 +20,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
-
-# isort: split
-import av
 import numpy as np
 
 from benchmarks import rig
+from benchmarks.commands import run_benchmark
 from benchmarks.rig import STARTING, RtspServer, Screen, command, until
+from benchmarks.scenes import encode
 from benchmarks.verdicts import Row, publish_rows
 from foveate.realtime.drawing.paint import Image
 from foveate.realtime.sources.video import VideoFile
@@ -55,17 +54,9 @@ class Bench(NamedTuple):
         return json.loads(stats.read_text())
 
 
-def encode(path: Path, images: Iterable[Image], rate: int) -> Path:
-    """As a network camera does: no B-frames, and a key frame every second."""
-    options = {"preset": "veryfast", "tune": "zerolatency", "crf": "23", "g": str(rate)}
-    with av.open(str(path), "w") as output:
-        stream = output.add_stream("libx264", rate=rate, options=options)
-        assert isinstance(stream, av.VideoStream)
-        stream.codec_context.width, stream.codec_context.height = SIZE
-        for image in images:
-            output.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
-        output.mux(stream.encode(None))
-    return path
+def _as_a_camera(path: Path, images: Iterable[Image], rate: int) -> Path:
+    """No B-frames, and a key frame every second."""
+    return encode(path, images, rate, preset="veryfast", tune="zerolatency", crf="23", g=str(rate))
 
 
 def demo(bench: Bench, rate: int) -> Path:
@@ -73,7 +64,7 @@ def demo(bench: Bench, rate: int) -> Path:
     path = bench.folder / f"demo-{rate}.mp4"
     if not path.exists():
         with closing(VideoFile(DEMO)) as video:
-            encode(path, (np.asarray(cv2.resize(each.image, SIZE)) for each in video), rate)
+            _as_a_camera(path, (np.asarray(cv2.resize(each.image, SIZE)) for each in video), rate)
     return path
 
 
@@ -108,7 +99,10 @@ def pace(bench: Bench) -> Iterator[Row]:
 
 
 def budget(bench: Bench) -> Iterator[Row]:
-    video, lines = encode(bench.folder / "crowd.mp4", crowd(), 30), bench.folder / "crowd.jsonl"
+    video, lines = (
+        _as_a_camera(bench.folder / "crowd.mp4", crowd(), 30),
+        bench.folder / "crowd.jsonl",
+    )
     options = video, "--jsonl", lines, "--fields", "predicted", "--set"
     need = bench.live(*options, "live.budget_ms=1000")["analysis_ms"]["p50"]
     spent = bench.live(*options, f"live.budget_ms={need / 2}")["analysis_ms"]["p99"]
@@ -118,18 +112,11 @@ def budget(bench: Bench) -> Iterator[Row]:
     whole = sum(each == followed[0] for each in followed)
     yield Row("8 faces, all work done: analysis, median", f"{need:.2f} ms")
     ratio = spent / (need / 2)
-    yield Row(
-        "8 faces on half of that: analysis, p99",
-        f"{spent:.2f} ms, {ratio:.2f}× the budget",
-        "at most 1.25×",
-        ratio <= 1.25,
-    )
-    yield Row(
-        "8 faces on half of that: frames with the same 8 ids",
-        f"{whole} of {len(followed)}, from frame {len(ids) - len(followed)} on",
-        "all",
-        0 < whole == len(followed),
-    )
+    yield Row("8 faces on half of that: analysis, p99", f"{spent:.2f} ms")
+    yield Row("that p99 over the budget", f"{ratio:.2f}×", "at most 1.25×", ratio <= 1.25)
+    yield Row("frames before all 8 are found", str(len(ids) - len(followed)))
+    kept = whole / max(len(followed), 1)
+    yield Row("later frames with the same 8 ids", f"{kept:.1%}", "all", kept == 1)
 
 
 def recovery(bench: Bench) -> Iterator[Row]:
@@ -207,9 +194,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, rig.screen(1920, 1080) as screen:
         bench = Bench(Path(folder), screen, arguments.seconds)
         rows = (row for name in arguments.parts or parts for row in parts[name](bench))
-        met = publish_rows("docs/live.md", "live", rows, arguments.write)
+        met = publish_rows("live", rows, arguments.write)
     sys.exit(not met)
 
 
 if __name__ == "__main__":
-    main()
+    run_benchmark(main)

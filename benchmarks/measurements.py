@@ -3,45 +3,40 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from benchmarks.scoring import facemesh, labels_of
+from benchmarks.scorers.landmarks import Landmarks, named
+from benchmarks.sets import facemesh, labelled
 from foveate.pipeline import find_faces
-from foveate.pipeline.measures.anthropometry import IRIS_MM, from_front, survey, take
-from foveate.pipeline.measures.suitability import objection
-from foveate.realtime.sources.picture import read_picture
+from foveate.pipeline.anthropometry.measures import IRIS_MM, from_front, measure_face, take
+from foveate.pipeline.anthropometry.suitability import rejection
 from training.anthropometry import marked_portraits
 from training.data import DATA
 
 CORNERS = "right_eye_outer", "right_eye_inner", "left_eye_inner", "left_eye_outer"
 
 
-def _index(corners: ArrayLike | None) -> float:
-    if corners is None:
-        return np.nan
-    outer, inner, other_inner, other_outer = np.asarray(corners) @ [1, 1j]
-    return float(100 * abs(other_inner - inner) / abs(other_outer - outer))
+def _index(face: Landmarks) -> float:
+    outer, inner, other_inner, other_outer = (face[name] for name in CORNERS)
+    return 100 * abs(other_inner - inner) / abs(other_outer - outer)
 
 
-def canthal_errors() -> Iterator[tuple[str, float, float]]:
-    """On which pictures, our mean error, and FaceMesh's on the same ones; in points of percent."""
-    labels = labels_of("bioid")
-    paths = [DATA / "bioid" / label["image"] for label in labels]
-    answers = facemesh(paths, 1)
-    errors = np.full((len(labels), 3), np.nan)
-    for row, label, path, answer in zip(errors, labels, paths, answers, strict=True):
-        image = read_picture(path)
-        row[2] = _index([answer[0][name] for name in CORNERS] if answer else None)
+def canthal_errors() -> Iterator[tuple[str, int, float, float]]:
+    """From what, on how many pictures, our mean error and FaceMesh's; in points of percent."""
+    pictures = labelled("bioid")
+    answers = facemesh([picture.path for picture in pictures], 1)
+    errors = np.full((len(pictures), 3), np.nan)
+    for row, (_, image, truth), answer in zip(errors, pictures, answers, strict=True):
+        row[2] = _index(answer[0]) if answer else np.nan
         for face in find_faces(image)[:1]:
-            row[0] = _index([face[name] for name in CORNERS])
-            if not objection(face):
-                row[1] = survey(image, face).values["canthal_index"].value
-        row -= _index([label["landmarks"][name] for name in CORNERS])
+            row[0] = _index(named(face.points))
+            if not rejection(face):
+                row[1] = measure_face(image, face).values["canthal_index"].value
+        row -= _index(truth.landmarks)
     for column, source in enumerate(("from the landmarks", "by `measure`")):
         both = errors[:, [column, 2]]
         both = both[~np.isnan(both).any(axis=1)]
         ours, peer = np.abs(both - np.median(both, axis=0)).mean(axis=0)
-        yield f"{source} ({len(both)} of {len(labels)} pictures)", ours, peer
+        yield source, len(both), ours, peer
 
 
 def within_uncertainty() -> tuple[float, float]:
@@ -49,8 +44,8 @@ def within_uncertainty() -> tuple[float, float]:
     misses = []
     for image, sites, radii in marked_portraits(DATA, held_out=True):
         for face in find_faces(image)[:1]:
-            if face.pose and not objection(face):
-                values, units, errors = zip(*survey(image, face).values.values(), strict=True)
+            if face.pose and not rejection(face):
+                values, units, errors = zip(*measure_face(image, face).values.values(), strict=True)
                 scale = np.where(
                     np.array(units) == "mm", IRIS_MM * face.eye_distance / radii.sum(), 1
                 )

@@ -2,7 +2,7 @@
 
 python -m benchmarks.method [--write] [--every N] [TABLE ...]
 
-`--write` also puts each table between its markers in docs/method.md.
+`--write` also puts each table between its markers in docs/claims.md.
 """
 
 import argparse
@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator
 
 import cv2
 
+from benchmarks.commands import run_benchmark
 from benchmarks.method_ablation import ablation
 from benchmarks.method_graphs import annealing, invariance, regions, threshold
 from benchmarks.method_pictures import corners, fixations
-from benchmarks.method_sets import Row
-from benchmarks.tables import publish, table
+from benchmarks.tables import Cells, publish, table
 from foveate.pipeline import warm_up
-from training.data import DATA
+from training.data import require
 
-TABLES: dict[str, Callable[[int], Iterator[Row]]] = {
+TABLES: dict[str, Callable[[int], Iterator[Cells]]] = {
     rows.__name__: rows
     for rows in (fixations, regions, threshold, invariance, annealing, corners, ablation)
 }
@@ -34,14 +34,13 @@ def main() -> None:
         parser.error(f"the tables are {', '.join(TABLES)}")
     if given.every < 1 or (given.write and given.every > 1):
         parser.error("--every must be 1 or more, and 1 with --write")
-    if not DATA.is_dir():
-        parser.error(f"the labelled pictures are not in {DATA}")
+    require(["mesh.json", "portraits", "bioid", "wild-hard", "negatives"])
     cv2.setNumThreads(0)
     warm_up()
     for name in given.tables or TABLES:
         head, *rows = TABLES[name](given.every)
-        publish("docs/method.md", name, table(head, rows), given.write)
+        publish("docs/claims.md", name, table(head, rows), given.write)
 
 
 if __name__ == "__main__":
-    main()
+    run_benchmark(main)

@@ -2,23 +2,16 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
 
-from benchmarks.method_sets import (
-    Labelled,
-    Landmarks,
-    Row,
-    eye_axis,
-    faceless,
-    labelled,
-    percent,
-    score,
-)
+from benchmarks.scorers.landmarks import Landmarks, Outcome, Truth, eye_axis, score
+from benchmarks.sets import Labelled, faceless, labelled, ours
+from benchmarks.tables import Cells, figure, percent
 from foveate.config import Settings, load_settings
-from foveate.pipeline import Face, Tracker, find_faces
+from foveate.pipeline import Tracker, find_faces
 from foveate.pipeline.geometry import Pixels
 
 VARIANTS = {
@@ -36,8 +29,6 @@ SWAY, PERIOD = 1.0, 24  # In eye distances, and frames: at most a quarter of one
 CLIP_OF, COVERED_OF = 16, 4  # One picture of so many makes a clip, and has an eye covered.
 COVER = 0.7, 0.5  # In eye distances.
 
-Results = list[tuple[Landmarks, list[Face]]]
-
 
 def _clip(one: Labelled, scene: Pixels) -> Iterator[tuple[Pixels, Landmarks | None]]:
     """A webcam picture appears in a still scene, sways, is gone for five frames, and is back."""
@@ -45,16 +36,18 @@ def _clip(one: Labelled, scene: Pixels) -> Iterator[tuple[Pixels, Landmarks | No
     for number in range(FRAMES):
         frame, truth = np.array(ground, np.uint8), None
         if number in IN_VIEW:
-            sway = SWAY * abs(eye_axis(one.landmarks)) * math.sin(2 * math.pi * number / PERIOD)
+            sway = (
+                SWAY * abs(eye_axis(one.truth.landmarks)) * math.sin(2 * math.pi * number / PERIOD)
+            )
             x, y = (WIDTH - columns) // 2 + round(sway), (HEIGHT - rows) // 2
             frame[y : y + rows, x : x + columns] = one.image
-            truth = {name: point + complex(x, y) for name, point in one.landmarks.items()}
+            truth = {name: point + complex(x, y) for name, point in one.truth.landmarks.items()}
         yield frame, truth
 
 
-def _tracked(settings: Settings, every: int) -> tuple[Results, float]:
+def _tracked(settings: Settings, every: int) -> tuple[list[Outcome], float]:
     """The frames with a face in view, and the mean milliseconds of all but each clip's first."""
-    results, seconds = [], []
+    results, seconds = list[Outcome](), []
     for one, scene in zip(labelled("bioid", every)[::CLIP_OF], faceless(every), strict=False):
         tracker = Tracker(settings)
         for number, (frame, truth) in enumerate(_clip(one, scene)):
@@ -63,7 +56,7 @@ def _tracked(settings: Settings, every: int) -> tuple[Results, float]:
             if number:
                 seconds.append(time.process_time() - began)
             if truth:
-                results.append((truth, faces))
+                results.append((Truth(truth), ours(faces)))
     return results, 1000 * float(np.mean(seconds))
 
 
@@ -71,8 +64,8 @@ def _eye_verdicts(settings: Settings, every: int) -> list[bool]:
     """With a piece of a photograph over the right eye: is that hidden, and the left one seen?"""
     verdicts = []
     for one, scene in zip(labelled("bioid", every)[::COVERED_OF], faceless(every), strict=False):
-        image, iris = one.image.copy(), one.landmarks["right_iris"]
-        across, down = (round(side * abs(eye_axis(one.landmarks))) for side in COVER)
+        image, iris = one.image.copy(), one.truth.landmarks["right_iris"]
+        across, down = (round(side * abs(eye_axis(one.truth.landmarks))) for side in COVER)
         x, y = round(iris.real - across / 2), round(iris.imag - down / 2)
         image[y : y + down, x : x + across] = scene[len(scene) // 2 :][:down, :across]
         for face in find_faces(image, settings)[:1]:
@@ -80,19 +73,16 @@ def _eye_verdicts(settings: Settings, every: int) -> list[bool]:
     return verdicts
 
 
-def _scores(pictures: Sequence[Labelled], settings: Settings) -> dict[str, float]:
-    return score((one.landmarks, find_faces(one.image, settings)) for one in pictures)
+def _found_and_error(results: Iterable[Outcome]) -> tuple[str, str]:
+    scores = score(results)
+    return figure(scores.found, 1), figure(scores.error)
 
 
-def _figures(scores: dict[str, float], *keys: str) -> str:
-    return ", ".join(f"{scores.get(k, math.nan):.{1 if k == 'found' else 2}f}" for k in keys)
-
-
-def ablation(every: int) -> Iterator[Row]:
+def ablation(every: int) -> Iterator[Cells]:
     yield (
-        *("", "`bioid`: found, error, iris", "`wild-hard`: found, error"),
+        *("", "`bioid`: found", "error", "`wild-hard`: found", "error"),
         *("false faces in 100 pictures", "ms a faceless picture", "eye verdicts right, %"),
-        *("clips: found, error", "ms a frame"),
+        *("clips: found", "error", "ms a frame"),
     )
     scenes = faceless(every)
     for name, sets in VARIANTS.items():
@@ -100,13 +90,13 @@ def ablation(every: int) -> Iterator[Row]:
         false_faces = sum(len(find_faces(scene, settings)) for scene in scenes)
         searching = 1000 * (time.process_time() - began) / len(scenes)
         frames, tracking = _tracked(settings, every)
+        webcam, hard = (
+            [(one.truth, ours(find_faces(one.image, settings))) for one in labelled(set_, every)]
+            for set_ in ("bioid", "wild-hard")
+        )
         yield (
-            name,
-            _figures(_scores(labelled("bioid", every), settings), "found", "error", "iris"),
-            _figures(_scores(labelled("wild-hard", every), settings), "found", "error"),
-            f"{100 * false_faces / len(scenes):.1f}",
-            f"{searching:.1f}",
+            *(name, *_found_and_error(webcam), *_found_and_error(hard)),
+            *(f"{100 * false_faces / len(scenes):.1f}", f"{searching:.1f}"),
             percent(_eye_verdicts(settings, every)),
-            _figures(score(frames), "found", "error"),
-            f"{tracking:.2f}",
+            *(*_found_and_error(frames), f"{tracking:.2f}"),
         )

@@ -9,22 +9,24 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.method_sets import Row, counted, faceless, percent, portraits, verdict
+from benchmarks.sets import faceless, portraits
+from benchmarks.tables import Cells, percent
+from benchmarks.verdicts import verdict
 from foveate.config import Settings, load_settings
 from foveate.pipeline import find_faces
-from foveate.pipeline.analysis.chain import verify
-from foveate.pipeline.analysis.fitted import FittedStrategy
-from foveate.pipeline.analysis.following import play_of
-from foveate.pipeline.analysis.model import default_model, held_default
-from foveate.pipeline.analysis.paper import eye_sizes, paper_model
-from foveate.pipeline.analysis.parts import look_at_part, match_eye
-from foveate.pipeline.attention.fixation import Fixation
+from foveate.pipeline.features.windows import Picture, as_picture
+from foveate.pipeline.fitted.fine_fit import match_eye, part_features
+from foveate.pipeline.fitted.fitter import Fitter
+from foveate.pipeline.fitted.fixation import Fixation
+from foveate.pipeline.fitted.model import default_model, held_default
+from foveate.pipeline.fitted.rough_fit import fit_rough, search_region
+from foveate.pipeline.fitted.scan import Scanner, fixations
 from foveate.pipeline.geometry import Gaussian, Pixels, Points, align
-from foveate.pipeline.graphs.eye import SCALES, Start, best_start, match_from
 from foveate.pipeline.graphs.matching import Match
-from foveate.pipeline.structure.eye import EYE, IRIS
-from foveate.pipeline.structure.sequential import IRISES, own_frame
-from foveate.pipeline.windows import Picture, as_picture
+from foveate.pipeline.paper.eye_graph import SCALES, Start, best_start, match_from
+from foveate.pipeline.paper.sequential import IRISES, own_frame
+from foveate.pipeline.paper.strategy import eye_sizes, paper_model
+from foveate.pipeline.structure.shape import EYE, IRIS
 from training.data import Example
 from training.paper_regions import facial_regions, lies_on_an_eye
 
@@ -80,8 +82,8 @@ def _ask_default(picture: Picture, region: Gaussian, size: float) -> Answer:
         turned: Callable[[complex], complex] = (lambda z: -z.conjugate()) if mirrored else complex
         shape = turned(region.centre) + size * (mean - mean[EYE[IRIS]])
         seen = Picture(picture.pixels, mirrored)
-        view = look_at_part(fine.eye.lens, fine.eye.first.moved, seen, shape, complex(size))
-        match, evidence = match_eye(fine.matcher, view, shape, Settings().graphs.tracking_steps)
+        features = part_features(fine.eye.window, fine.eye.first.moved, seen, shape, complex(size))
+        match, evidence = match_eye(fine.matcher, features, shape, Settings().graphs.tracking_steps)
         answers.append(Answer(-evidence, evidence > 0, *map(turned, match.path[[0, -1], IRIS])))
     return min(answers, key=lambda answer: answer.doubt)
 
@@ -112,19 +114,21 @@ def _asked(every: int) -> dict[str, Asked]:
     return {name: Asked(*map(np.array, zip(*kept, strict=True))) for name, kept in rows.items()}
 
 
-def regions(every: int) -> Iterator[Row]:
+def regions(every: int) -> Iterator[Cells]:
     yield (
-        *("eye graph", "failed rigid starts", "protocol: eyes verified", "protocol: false eyes"),
-        *("recall", "precision", "published: 93.75%, no false eye"),
+        *("eye graph", "eyes", "other regions", "failed rigid starts, %"),
+        *("protocol: eyes verified, %", "protocol: false eyes, %", "recall, %", "precision, %"),
+        "the published figures",
     )
     for name, (is_eye, _, accepted, on_eye) in _asked(every).items():
         kept = is_eye & on_eye
         reached = accepted[kept].mean() >= PUBLISHED_RECALL and not accepted[~kept].any()
         shares = ~on_eye[is_eye], accepted[kept], accepted[~kept], accepted[is_eye]
-        yield name, *map(counted, (*shares, is_eye[accepted])), verdict(reached)
+        counts = is_eye.sum(), (~is_eye).sum()
+        yield name, *counts, *map(percent, (*shares, is_eye[accepted])), verdict(reached)
 
 
-def threshold(every: int) -> Iterator[Row]:
+def threshold(every: int) -> Iterator[Cells]:
     yield (
         "`paper`: cost up to",
         "recall",
@@ -134,7 +138,7 @@ def threshold(every: int) -> Iterator[Row]:
         "precision",
     )
 
-    def at(asked: Asked, doubt: float) -> Row:
+    def at(asked: Asked, doubt: float) -> Cells:
         passed = asked.doubt <= doubt
         return percent(passed[asked.is_eye]), percent(asked.is_eye[passed])
 
@@ -184,7 +188,7 @@ def _changed(one: Example, change: Change, rng: np.random.Generator) -> tuple[Pi
 def _verify(
     picture: Picture, start: Points, bound: Gaussian, new: bool, steps: int
 ) -> tuple[Points, Match, float]:
-    return verify(held_default().rough, picture, start, bound, new, steps)
+    return fit_rough(held_default().value.rough, picture, start, bound, new, steps)
 
 
 def _withstood(one: Example, change: Change, rng: np.random.Generator) -> list[float]:
@@ -203,7 +207,7 @@ def _withstood(one: Example, change: Change, rng: np.random.Generator) -> list[f
     ]
     _, centre = align(rough.shape.mean, shape, rough.shape.weights)
     start, steps = centre + size * rough.shape.mean, Settings().graphs.steps
-    _, _, evidence = _verify(picture, start, play_of(size), False, steps)
+    _, _, evidence = _verify(picture, start, search_region(size), False, steps)
     found = any(
         all(lies_on_an_eye(complex(*iris), shape) for iris in face.points[IRISES])
         for face in find_faces(image)
@@ -211,7 +215,7 @@ def _withstood(one: Example, change: Change, rng: np.random.Generator) -> list[f
     return [*map(float, shares), evidence > 0, found]
 
 
-def invariance(every: int) -> Iterator[Row]:
+def invariance(every: int) -> Iterator[Cells]:
     yield (
         *("change", "`paper`", "`paper`: one graph", "default: eye graph"),
         *("default: face graph", "default: face found", "published: withstood"),
@@ -251,9 +255,9 @@ def _anneal_face(
 
 
 def _fixations(picture: Picture, count: int) -> Sequence[Fixation]:
-    strategy = FittedStrategy(Settings())
-    votes = strategy.attend(picture, strategy.tiles(picture), [], None)
-    return [one for one, _ in islice(strategy.scan(picture, votes, [], None, count), count)]
+    scanner = Scanner(Fitter(Settings()))
+    votes = [each.votes for each in scanner.attend(picture, scanner.tiles(picture))]
+    return list(islice(fixations(votes, []), count))
 
 
 def _face_trials(every: int) -> Iterator[tuple[bool, Trial, Trial]]:
@@ -269,7 +273,7 @@ def _face_trials(every: int) -> Iterator[tuple[bool, Trial, Trial]]:
                 yield (
                     is_face,
                     partial(_anneal_face, picture, cold, region, True),
-                    partial(_anneal_face, picture, warm, play_of(abs(axis)), False),
+                    partial(_anneal_face, picture, warm, search_region(abs(axis)), False),
                 )
 
 
@@ -278,7 +282,7 @@ def _timed(trial: Trial, steps: int) -> tuple[bool, float, float]:
     return *trial(steps), 1000 * (time.perf_counter() - began)
 
 
-def annealing(every: int) -> Iterator[Row]:
+def annealing(every: int) -> Iterator[Cells]:
     yield "graph and start", "steps", *map("{:,}".format, STEPS)
     for name, thing, trials in (
         ("`paper`, eye graph", "eyes", _eye_trials),

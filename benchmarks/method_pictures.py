@@ -1,28 +1,29 @@
 """The claims about whole pictures: the first fixations, and corners by edge following."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.method_sets import (
-    Labelled,
+from benchmarks.scorers.landmarks import (
     Landmarks,
-    Row,
-    counted,
+    Outcome,
+    Truth,
     eye_axis,
-    labelled,
-    landmarks_of,
-    portraits,
+    named,
     score,
-    verdict,
+    without_offset,
 )
+from benchmarks.sets import Labelled, labelled, ours, portraits
+from benchmarks.tables import Cells, figure, percent
+from benchmarks.verdicts import verdict
 from foveate.config import Settings, load_settings
 from foveate.pipeline import Face, find_faces
-from foveate.pipeline.analysis.paper import CENTRE
 from foveate.pipeline.events import Ellipse, Event, Fixated
-from foveate.pipeline.structure.shape import POINTS
+from foveate.pipeline.paper.strategy import CENTRE
 
 # In eye distances:
 ON_AN_EYE, ON_A_FACE = 0.25, 0.5  # How far a fixation's centre may be from the true one.
@@ -37,12 +38,12 @@ class Look(NamedTuple):
     first_three: list[Ellipse]
 
 
-_looks: dict[tuple[str, str | None, bool], Look] = {}
+_looks: dict[tuple[Path, str | None, bool], Look] = {}
 
 
 def _look(one: Labelled, preset: str | None, edges: bool = True) -> Look:
     """Two tables read the same analysis, which is made once."""
-    if (key := (one.name, preset, edges)) not in _looks:
+    if (key := (one.path, preset, edges)) not in _looks:
         events: list[Event] = []
         faces = find_faces(one.image, _settings(preset, edges), observer=events.append)
         _looks[key] = Look(faces, [e.ellipse for e in events if isinstance(e, Fixated)][:3])
@@ -72,52 +73,50 @@ def _on_the_face(regions: Sequence[Ellipse], truth: Landmarks) -> bool:
     )
 
 
-def fixations(every: int) -> Iterator[Row]:
-    yield "among the first three fixations", "portraits", "`bioid`", "published: over 98%"
+def fixations(every: int) -> Iterator[Cells]:
+    yield "among the first three fixations", "portraits, %", "`bioid`, %", "the published figure"
     studio = [
-        Labelled(one.name, one.image, dict(zip(POINTS, one.shape.tolist(), strict=True)))
-        for one in portraits(every)
+        Labelled(Path(one.name), one.image, Truth(named(one.shape))) for one in portraits(every)
     ]
     for name, preset, hit in (
         ("`paper`: both eyes", "paper", _on_both_eyes),
         ("default: the face", None, _on_the_face),
     ):
         hits = [
-            [hit(_look(one, preset).first_three, one.landmarks) for one in pictures]
+            [hit(_look(one, preset).first_three, one.truth.landmarks) for one in pictures]
             for pictures in (studio, labelled("bioid", every))
         ]
-        yield name, *map(counted, hits), verdict(bool(np.mean(hits[0]) > 0.98))
+        yield name, *map(percent, hits), verdict(bool(np.mean(hits[0]) > 0.98))
 
 
-def _corner_error(results: Sequence[tuple[Landmarks, list[Face]]], names: Sequence[str]) -> str:
-    """As the scorer's `error`, but over the corners that were reported, and how many those are."""
+def _corner_error(results: Sequence[Outcome], names: Sequence[str]) -> tuple[str, int]:
+    """As the scorer's `error`, but over the faces that have these corners; and their number."""
     misses = []
-    for truth, faces in results:
-        for found in map(landmarks_of, faces):
+    for (truth, _), faces in results:
+        for found in (face for face in faces if face.keys() >= set(names)):
             axis = eye_axis(truth)
             if np.mean([abs(found[n] - truth[n]) for n in EYE_CORNERS]) < SAME_FACE * abs(axis):
-                misses.append([(found.get(n, np.nan) - truth[n]) / axis for n in names])
-    whole = np.array([miss for miss in misses if np.isfinite(miss).all()])
-    if not len(whole):
-        return "–"
-    whole -= np.median(whole.real, axis=0) + 1j * np.median(whole.imag, axis=0)
-    return f"{100 * np.abs(whole).mean():.2f} ({len(whole)})"
+                misses.append([(found[n] - truth[n]) / axis for n in names])
+    error = 100 * np.abs(without_offset(np.array(misses))).mean() if misses else math.nan
+    return figure(error), len(misses)
 
 
-def corners(every: int) -> Iterator[Row]:
-    yield "pictures", "landmarks from", "found, %", "`iris<5`, %", "eye corners", "mouth corners"
+def corners(every: int) -> Iterator[Cells]:
+    yield (
+        *("pictures", "landmarks from", "found, %", "iris<5, %"),
+        *("eye corners", "on faces", "mouth corners", "on faces"),
+    )
     for folder in ("portraits", "bioid"):
-        pictures = labelled(folder, every)
         for name, preset, edges in (
             ("`paper`: edge following", "paper", True),
             ("`paper`: the graphs' nodes, on the same faces", "paper", False),
             ("default", None, True),
         ):
             results = [
-                (one.landmarks, _look(one, preset).faces and _look(one, preset, edges).faces)
-                for one in pictures
+                (one.truth, ours(_look(one, preset).faces and _look(one, preset, edges).faces))
+                for one in labelled(folder, every)
             ]
             scores = score(results)
-            shares = (f"{scores.get(key, 0):.1f}" for key in ("found", "iris<5"))
-            errors = (_corner_error(results, names) for names in (EYE_CORNERS, MOUTH_CORNERS))
-            yield f"`{folder}` ({len(pictures)})", name, *shares, *errors
+            shares = figure(scores.found, 1), figure(scores.irises_within_5, 1)
+            eyes, mouth = (_corner_error(results, names) for names in (EYE_CORNERS, MOUTH_CORNERS))
+            yield f"`{folder}`", name, *shares, *eyes, *mouth

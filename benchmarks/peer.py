@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from foveate.config.errors import FoveateError
+
 HOME = Path(__file__).parents[1] / ".venv-peer"
 MEDIAPIPE = "mediapipe==0.10.21"
 NEEDS = (
@@ -15,15 +17,22 @@ NEEDS = (
 )
 
 
+class NoPeer(FoveateError):
+    """FaceMesh cannot be installed or run here."""
+
+
 def peer_python() -> Path:
     """The interpreter that can import FaceMesh; uv installs it on the first call."""
     python = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not (HOME / "complete").exists():
         print(f"Installing FaceMesh into {HOME}", file=sys.stderr)
         install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", str(python)]
-        subprocess.run(["uv", "venv", "--quiet", "--clear", "--python", "3.11", HOME], check=True)
-        subprocess.run([*install, "--no-deps", MEDIAPIPE], check=True)
-        subprocess.run([*install, *NEEDS], check=True)
+        create = ["uv", "venv", "--quiet", "--clear", "--python", "3.11", str(HOME)]
+        try:
+            for command in (create, [*install, "--no-deps", MEDIAPIPE], [*install, *NEEDS]):
+                subprocess.run(command, check=True)
+        except (OSError, subprocess.CalledProcessError):
+            raise NoPeer(f"uv is not there, or could not install {MEDIAPIPE}") from None
         (HOME / "complete").touch()
     return python
 
@@ -34,5 +43,5 @@ def ask_facemesh(*request: object) -> Any:
     command = [str(peer_python()), "-P", str(Path(__file__).with_name("facemesh.py"))]
     done = subprocess.run(command, input=json.dumps(request), capture_output=True, text=True)
     if done.returncode:
-        raise RuntimeError(f"FaceMesh failed: {done.stderr.strip().splitlines()[-1]}")
+        raise NoPeer(f"FaceMesh failed: {done.stderr.strip().splitlines()[-1]}")
     return json.loads(done.stdout)

@@ -19,6 +19,12 @@ from typing import NamedTuple
 
 import cv2
 
+from benchmarks.commands import run_benchmark
+from benchmarks.rig import COMMAND
+from benchmarks.scenes import encode
+from foveate.pipeline.geometry import Pixels
+from training.data import DATA, require
+
 # isort: split
 import av
 import psutil
@@ -30,11 +36,9 @@ from foveate.pipeline import Tracker, warm_up
 from foveate.pipeline.landmarks import NAMES
 from foveate.realtime.sources.video import VideoFile
 
-CLIP = Path(__file__).parents[2] / "shared/data/videos/mediapipe_thumb_720p.mp4"
+CLIP = "videos/mediapipe_thumb_720p.mp4"
 RATE = 30
 FRAMES_TAKEN = 150
-FOVEATE = [sys.executable, "-c", "from foveate.realtime.cli import main; main()"]
-PROCESS = [*FOVEATE, "process"]
 AS_FAST, AS_SLOW, MOST_MB, LEVEL = 1.7, 1.3, 400, 1.05
 
 
@@ -51,19 +55,13 @@ def there_and_back(clip: Path, path: Path, height: int) -> Path:
     frames = [frame.image for frame in islice(VideoFile(clip), FRAMES_TAKEN)]
     width = height * 16 // 9
     scale = min(width / frames[0].shape[1], height / frames[0].shape[0])
-    with av.open(str(path), "w") as output:
-        stream = output.add_stream("libx264", rate=RATE, options={"preset": "fast", "crf": "23"})
-        assert isinstance(stream, av.VideoStream)
-        stream.codec_context.width, stream.codec_context.height = width, height
-        for image in frames + frames[::-1]:
-            fitted = cv2.resize(image, None, fx=scale, fy=scale)
-            below, beside = height - fitted.shape[0], width - fitted.shape[1]
-            padded = cv2.copyMakeBorder(fitted, 0, below, 0, beside, cv2.BORDER_CONSTANT)
-            output.mux(
-                stream.encode(av.VideoFrame.from_ndarray(padded.astype("u1"), format="bgr24"))
-            )
-        output.mux(stream.encode(None))
-    return path
+
+    def padded(image: Pixels) -> Pixels:
+        fitted = cv2.resize(image, None, fx=scale, fy=scale)
+        below, beside = height - fitted.shape[0], width - fitted.shape[1]
+        return cv2.copyMakeBorder(fitted, 0, below, 0, beside, cv2.BORDER_CONSTANT).astype("u1")
+
+    return encode(path, map(padded, frames + frames[::-1]), RATE, preset="fast", crf="23")
 
 
 def repeated(short: Path, path: Path, seconds: float) -> Path:
@@ -124,11 +122,11 @@ def speed(clip: Path, folder: Path, seconds: float, runs: int) -> Iterator[Row]:
     video = repeated(short, folder / "720p.mp4", seconds)
     ours, theirs = folder / "foveate.jsonl", folder / "facemesh.jsonl"
     script = Path(__file__).with_name("process_facemesh.py")
-    whole_process([*PROCESS, short, "--jsonl", ours])  # Compiles, if nothing has yet.
+    whole_process([*COMMAND, "process", short, "--jsonl", ours])  # Compiles, if nothing has yet.
     peer = [peer_python(), script, video, theirs, 1, *NAMES]
     rounds = [
         (
-            whole_process([*PROCESS, video, "--jsonl", ours, "--overwrite"]).seconds,
+            whole_process([*COMMAND, "process", video, "--jsonl", ours, "--overwrite"]).seconds,
             whole_process(peer).seconds,
             decoding_alone(video),
             analysis_alone(video),
@@ -139,7 +137,8 @@ def speed(clip: Path, folder: Path, seconds: float, runs: int) -> Iterator[Row]:
     for name, taken, result in (("foveate", foveate, ours), ("FaceMesh", facemesh, theirs)):
         lines = result.read_bytes().splitlines()
         seen = sum(b"landmarks" in line for line in lines)
-        yield Row(f"{name}: {len(lines):,} frames of 720p, {seen:,} with a face", f"{taken:.1f} s")
+        yield Row(f"{name}: {len(lines):,} frames of 720p", f"{taken:.1f} s")
+        yield Row(f"{name}: of those, with a face", f"{seen:,}")
     yield Row("decoding alone, on one thread", f"{decoding:.1f} s")
     yield Row("analysis alone", f"{analysis:.1f} s")
     ratio = facemesh / foveate
@@ -153,7 +152,9 @@ def memory(clip: Path, folder: Path, seconds: float) -> Iterator[Row]:
     short, most = there_and_back(clip, folder / "short.mp4", 1080), float(MOST_MB)
     for length in (seconds / 10, seconds):
         video = repeated(short, folder / "1080p.mp4", length)
-        peak = whole_process([*PROCESS, video, "--jsonl", folder / "a.jsonl", "--overwrite"]).mb
+        peak = whole_process(
+            [*COMMAND, "process", video, "--jsonl", folder / "a.jsonl", "--overwrite"]
+        ).mb
         measure = f"peak memory for {length:.0f} s of 1080p"
         yield Row(measure, f"{peak:.0f} MB", f"under {most:.0f} MB", peak < most)
         most = min(most, LEVEL * peak)
@@ -161,17 +162,18 @@ def memory(clip: Path, folder: Path, seconds: float) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clip", type=Path, default=CLIP)
+    parser.add_argument("--clip", type=Path, help=f"in place of the data's {CLIP}")
     parser.add_argument("--seconds", type=float, default=300)
     parser.add_argument("--runs", type=int, default=1, help="the best of these counts")
     parser.add_argument("--write", action="store_true", help="put the figures into the docs")
     arguments = parser.parse_args()
+    require([] if arguments.clip else [CLIP])
     with tempfile.TemporaryDirectory() as folder:
-        given = arguments.clip, Path(folder), arguments.seconds
+        given = arguments.clip or DATA / CLIP, Path(folder), arguments.seconds
         rows = chain(speed(*given, arguments.runs), memory(*given))
-        met = publish_rows("docs/recordings.md", "process", rows, arguments.write)
+        met = publish_rows("process", rows, arguments.write)
     sys.exit(not met)
 
 
 if __name__ == "__main__":
-    main()
+    run_benchmark(main)

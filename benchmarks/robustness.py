@@ -5,16 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from benchmarks.scoring import Landmarks, labels_of, named, ours, score
+from benchmarks.scorers.landmarks import Landmarks, Truth, named, score
+from benchmarks.sets import Labelled, labelled, ours
 from benchmarks.tables import table
 from foveate.pipeline import Tracker, find_faces
-from foveate.pipeline.geometry import Pixels
-from foveate.realtime.sources.picture import read_picture
 from foveate.realtime.sources.video import VideoFile
 from training.cases import yaw_of
 from training.data import DATA, read_faces
@@ -25,43 +24,41 @@ LEAST_GROUP = 200
 RATES = (1, 2, 5, 10, 30)
 
 
-class Outcome(NamedTuple):
-    label: dict[str, Any]
+class KeptOutFace(NamedTuple):
+    name: str
+    truth: Truth
     found: list[Landmarks]
     yaw: float
 
 
-def _rolled(image: Pixels, label: dict[str, Any], degrees: float) -> tuple[Pixels, dict[str, Any]]:
-    height, width = image.shape[:2]
+def _rolled(picture: Labelled, degrees: float) -> tuple[Truth, list[Landmarks]]:
+    height, width = picture.image.shape[:2]
     matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1) + np.array([0, 0, 60])
-    points = {name: list(matrix @ (*at[:2], 1)) for name, at in label["landmarks"].items()}
-    turned = cv2.warpAffine(image, matrix, (width + 120, height + 120))
-    return np.asarray(turned, np.uint8), label | {"landmarks": points}
+    points = picture.truth.landmarks.items()
+    truth = Truth({name: complex(*matrix @ (at.real, at.imag, 1)) for name, at in points})
+    turned = cv2.warpAffine(picture.image, matrix, (width + 120, height + 120))
+    return truth, ours(find_faces(np.asarray(turned, np.uint8)))
 
 
 def roll() -> str:
-    labels = labels_of("bioid")
-    images = [read_picture(DATA / "bioid" / label["image"]) for label in labels]
-    scores = []
+    rows = []
     for degrees in ROLLS:
-        pairs = enumerate(zip(images, labels, strict=True))
-        turned = [_rolled(*pair, degrees * (-1) ** n) for n, pair in pairs]
-        scores.append(score([one[1] for one in turned], [ours(find_faces(t[0])) for t in turned]))
-    rows = [[key, *(f"{one[key]:g}" for one in scores)] for key in ("found", "error")]
-    return table(["`bioid`, rolled by", *(f"±{degrees}°" for degrees in ROLLS)], rows)
+        one = score(_rolled(each, degrees * (-1) ** n) for n, each in enumerate(labelled("bioid")))
+        rows.append([f"±{degrees}°", f"{one.found:.1f}", f"{one.error:.2f}"])
+    return table(["`bioid`, rolled by", "found", "error"], rows)
 
 
 @cache
-def _kept_out() -> list[Outcome]:
-    outcomes = []
-    for example in read_faces(DATA / "fairface", held_out=True):
-        points = named(np.column_stack([example.shape.real, example.shape.imag]))
-        label = {"image": example.name, "landmarks": points}
-        outcomes.append(Outcome(label, ours(find_faces(example.image)), abs(yaw_of(example))))
-    return outcomes
+def _kept_out() -> list[KeptOutFace]:
+    return [
+        KeptOutFace(
+            one.name, Truth(named(one.shape)), ours(find_faces(one.image)), abs(yaw_of(one))
+        )
+        for one in read_faces(DATA / "fairface", held_out=True)
+    ]
 
 
-def _groups() -> Iterator[tuple[str, list[Outcome]]]:
+def _groups() -> Iterator[tuple[str, list[KeptOutFace]]]:
     yield "all", _kept_out()
     for least, most in YAWS:
         yield f"yaw {least}–{most}°", [one for one in _kept_out() if least <= one.yaw < most]
@@ -70,7 +67,7 @@ def _groups() -> Iterator[tuple[str, list[Outcome]]]:
     for attribute, prefix in (("race", ""), ("gender", ""), ("age", "age ")):
         groups = defaultdict(list)
         for outcome in _kept_out():
-            groups[prefix + people[outcome.label["image"]][attribute]].append(outcome)
+            groups[prefix + people[outcome.name][attribute]].append(outcome)
         for name, members in sorted(groups.items()):
             if len(members) >= LEAST_GROUP:
                 yield name.replace("_", " or "), members
@@ -80,8 +77,8 @@ def by_group() -> dict[str, tuple[int, float, float]]:
     """The number of pictures, the percent found, and the error."""
     results = {}
     for name, members in _groups():
-        figures = score([one.label for one in members], [one.found for one in members])
-        results[name] = len(members), figures["found"], figures["error"]
+        figures = score((one.truth, one.found) for one in members)
+        results[name] = len(members), figures.found, figures.error
     return results
 
 

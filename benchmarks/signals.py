@@ -6,10 +6,9 @@ python -m benchmarks.signals [--write] [ROW ...]
 """
 
 import argparse
-import json
 import subprocess
-import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,14 +16,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks import measurements
-from benchmarks.process import PROCESS
-from benchmarks.tables import publish, table
+from benchmarks.commands import run_benchmark
+from benchmarks.rig import COMMAND
+from benchmarks.scenes import encode
+from benchmarks.scorers import blinks as blink_scorer
+from benchmarks.scorers.steadiness import RATE, KnownMotion
+from benchmarks.sets import json_lines
+from benchmarks.tables import percent, publish, table
 from foveate.pipeline import find_faces
-from foveate.pipeline.measures.readings import signal_model
-from training.data import DATA, read_faces
-from training.measures import rotation_between
+from foveate.pipeline.face import Pose
+from foveate.pipeline.head.mean import mean_head
+from foveate.realtime.sources.picture import read_picture
+from training.data import DATA, read_faces, require
+from training.signals import rotation_between
 
-TOOLS = DATA.parent / "tools"
 STEADINESS_PICTURES = "BioID_0100.png", "BioID_0700.png"
 THUMB_AWAY, THUMB_OVER_EYE = range(30), range(64, 195)  # Frames.
 SAME_FACE = 0.25  # In eye distances: the mean error up to which a face is the labelled one.
@@ -33,49 +38,46 @@ SAME_FACE = 0.25  # In eye distances: the mean error up to which a face is the l
 class Row(NamedTuple):
     measure: str
     ours: str
-    peer: str = ""
+    facemesh: str = ""
+    landmarker: str = ""
 
 
-def _run(*arguments: str | Path) -> str:
-    command = [*map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
-
-
-def _process(source: Path, folder: Path) -> Path:
+def _process(source: Path, folder: Path) -> list[Any]:
     out = folder / f"{source.stem}.jsonl"
-    _run(*PROCESS, source, "--jsonl", out, "--overwrite")
-    return out
-
-
-def _lines(path: Path) -> list[Any]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    subprocess.run([*COMMAND, "process", source, "--jsonl", out, "--overwrite"], check=True)
+    return json_lines(out)
 
 
 def steadiness(folder: Path) -> Iterator[Row]:
-    scores = []
-    for name in STEADINESS_PICTURES:
-        picture, tool = DATA / "bioid" / name, TOOLS / "steadiness.py"
-        _run(sys.executable, tool, "make", picture, folder)
-        results = [_process(folder / f"{clip}.mp4", folder) for clip in ("still", "moving")]
-        scores.append(
-            list(json.loads(_run(sys.executable, tool, "score", picture, *results)).values())
+    for name, peers in (("still", ("0.89", "0.34")), ("moving", ("1.19", "1.92"))):
+        wanders = []
+        for picture in STEADINESS_PICTURES:
+            motion = KnownMotion(read_picture(DATA / "bioid" / picture), moving=name == "moving")
+            rows = _process(encode(folder / "clip.mp4", motion.frames(), RATE, crf="16"), folder)
+            points = (row["faces"][0]["landmarks"].items() for row in rows)
+            wanders.append(motion.wander([{n: complex(*p[:2]) for n, p in one} for one in points]))
+        yield Row(
+            f"wander of a {name} face, % of the eye distance", f"{np.mean(wanders):.2f}", *peers
         )
-    still, moving = np.mean(scores, axis=0)
-    yield Row("wander of a still face, % of the eye distance", f"{still:.2f}", "0.34 (Landmarker)")
-    yield Row("wander of a moving face, at the same setting", f"{moving:.2f}", "1.19 (FaceMesh)")
 
 
 def blinks(folder: Path) -> Iterator[Row]:
-    labels, results = DATA / "blinks" / "labels.jsonl", _process(DATA / "blinks", folder)
-    score = json.loads(_run(sys.executable, TOOLS / "blinks.py", labels, results))
-    ours = "{f1} ({precision}, {recall})".format(**score)
-    yield Row("blinks on ZJU Eyeblink: F1 (precision, recall)", ours, "97.1 (Landmarker)")
+    counted = defaultdict[str, list[int]](list)
+    for row in _process(DATA / "blinks", folder):
+        counted[row["source"]] += [row["frame"] for face in row["faces"] if "blink" in face]
+    labels = json_lines(DATA / "blinks" / "labels.jsonl")
+    precision, recall, f1 = blink_scorer.score(
+        (one["blinks"], counted[one["video"]]) for one in labels
+    )
+    yield Row("blinks on ZJU Eyeblink: F1", f"{f1:.1f}", landmarker="97.1")
+    yield Row("their precision", f"{precision:.1f}")
+    yield Row("their recall", f"{recall:.1f}")
 
 
 def confidence(folder: Path) -> Iterator[Row]:
-    found = {row["source"]: row["faces"] for row in _lines(_process(DATA / "wild-hard", folder))}
+    found = {row["source"]: row["faces"] for row in _process(DATA / "wild-hard", folder)}
     errors, confidences = [], []
-    for label in _lines(DATA / "wild-hard" / "labels.jsonl"):
+    for label in json_lines(DATA / "wild-hard" / "labels.jsonl"):
         truth = np.array(label["ibug68"]) @ [1, 1j]
         size = abs(truth[[42, 45]].mean() - truth[[36, 39]].mean())
         for face in found[label["image"]]:
@@ -89,35 +91,37 @@ def confidence(folder: Path) -> Iterator[Row]:
         ranked = np.array(errors)[:, points].ravel()[order]
         ratio = ranked[: len(ranked) // 10].mean() / ranked[len(ranked) // 2 :].mean()
         measure = "error of the least confident tenth over the most confident half, hard 300-W"
-        yield Row(f"{measure}, {which}", f"{ratio:.2f}×", "has none")
+        yield Row(f"{measure}, {which}", f"{ratio:.2f}×")
 
 
 def thumb(folder: Path) -> Iterator[Row]:
-    rows = _lines(_process(DATA / "videos" / "mediapipe_thumb_720p.mp4", folder))
+    rows = _process(DATA / "videos" / "mediapipe_thumb_720p.mp4", folder)
     away, over = (
         [face for frame in frames for face in rows[frame]["faces"][:1]]
         for frames in (THUMB_AWAY, THUMB_OVER_EYE)
     )
     for measure, faces, eye in (
-        ("frames with an eye `visible` behind a thumb", over, "right_eye"),
+        ("an eye behind a thumb is `visible`, % of frames", over, "right_eye"),
         ("the same eye before the thumb comes", away, "right_eye"),
         ("the other eye, beside the thumb", over, "left_eye"),
     ):
-        yield Row(measure, f"{sum(face[eye]['visible'] for face in faces)} of {len(faces)}")
+        yield Row(measure, percent([face[eye]["visible"] for face in faces]))
     counted = sum(bool(face.get("blink")) for row in rows for face in row["faces"])
     yield Row("blinks counted in that clip", str(counted))
 
 
 def canthal(_: Path) -> Iterator[Row]:
-    for which, ours, peer in measurements.canthal_errors():
-        measure = f"canthal index against BioID's labels, mean error less its offset, {which}"
-        yield Row(measure, f"{ours:.2f}", f"{peer:.2f} (FaceMesh)")
+    for which, count, ours, peer in measurements.canthal_errors():
+        measure = f"error of the canthal index {which}, on {count} `bioid` pictures"
+        yield Row(measure, f"{ours:.2f}", f"{peer:.2f}")
 
 
 def coverage(_: Path) -> Iterator[Row]:
     one, two = measurements.within_uncertainty()
-    measure = "measures within one and two uncertainties of the human labels, kept-out portraits"
-    yield Row(measure, f"{one:.0%}, {two:.0%}")
+    yield Row(
+        "measures within one uncertainty of the human labels, kept-out portraits", f"{one:.0%}"
+    )
+    yield Row("within two", f"{two:.0%}")
 
 
 def _angles(turn: np.ndarray) -> np.ndarray:
@@ -131,23 +135,29 @@ def pose(_: Path) -> Iterator[Row]:
     for _name, image, shape, depth in read_faces(DATA / "fairface", held_out=True):
         pictures += 1
         labelled = np.column_stack([shape.real, shape.imag, depth])
-        truth = _angles(rotation_between(signal_model().mean[:, :3], labelled))
+        truth = _angles(rotation_between(mean_head()[:, :3], labelled))
         size = np.linalg.norm(labelled[[42, 45]].mean(axis=0) - labelled[[36, 39]].mean(axis=0))
         for face in find_faces(image):
             miss = np.abs(face.ibug68 @ [1, 1j] - shape[:68])[17:].mean()
             if face.pose and miss < SAME_FACE * size:
                 errors.append(np.abs(face.pose - truth))
                 break
-    yield Row(
-        f"head pose against the model-labelled 3D shapes of {len(errors):,} of {pictures:,}"
-        " kept-out FairFace pictures: mean error (yaw, pitch, roll)",
-        "{:.2f}° ({:.2f}°, {:.2f}°, {:.2f}°)".format(np.mean(errors), *np.mean(errors, axis=0)),
-    )
+    which = f"{len(errors):,} of {pictures:,} kept-out FairFace pictures"
+    yield Row(f"mean error of the head's pose, on {which}", f"{np.mean(errors):.2f}°")
+    for name, error in zip(Pose._fields, np.mean(errors, axis=0), strict=True):
+        yield Row(f"of its {name}", f"{error:.2f}°")
 
 
-ROWS: dict[str, Callable[[Path], Iterator[Row]]] = {
-    row.__name__: row for row in (steadiness, blinks, confidence, thumb, canthal, coverage, pose)
+ROWS: dict[str, tuple[Callable[[Path], Iterator[Row]], list[str]]] = {
+    "steadiness": (steadiness, ["bioid"]),
+    "blinks": (blinks, ["blinks"]),
+    "confidence": (confidence, ["wild-hard"]),
+    "thumb": (thumb, ["videos/mediapipe_thumb_720p.mp4"]),
+    "canthal": (canthal, ["bioid", "mesh.json"]),
+    "coverage": (coverage, ["portraits", "mesh.json"]),
+    "pose": (pose, ["fairface", "mesh.json"]),
 }
+"""Each with the data that it needs."""
 
 
 def main() -> None:
@@ -157,12 +167,13 @@ def main() -> None:
     given = parser.parse_args()
     if set(given.rows) - set(ROWS) or (given.rows and given.write):
         parser.error(f"give --write, or any of {', '.join(ROWS)}")
+    chosen = [ROWS[name] for name in given.rows or ROWS]
+    require(dict.fromkeys(name for _, needs in chosen for name in needs))
     with tempfile.TemporaryDirectory() as folder:
-        rows = [row for name in given.rows or ROWS for row in ROWS[name](Path(folder))]
-    publish(
-        "docs/signals.md", "figures", table(["", "foveate", "best of MediaPipe"], rows), given.write
-    )
+        rows = [row for measure, _ in chosen for row in measure(Path(folder))]
+    head = "", "foveate", "FaceMesh", "Face Landmarker"
+    publish("docs/signals.md", "figures", table(head, rows), given.write)
 
 
 if __name__ == "__main__":
-    main()
+    run_benchmark(main)

@@ -28,13 +28,13 @@ from foveate.config import load_settings
 from foveate.config.errors import FoveateError
 from foveate.realtime.cli import running
 from foveate.realtime.cli.warming import warm_up
-from foveate.realtime.display import health
-from foveate.realtime.display.kiosk import Kiosk
-from foveate.realtime.drawing.kiosk.theme import Theme
 from foveate.realtime.drawing.paint import Image
+from foveate.realtime.kiosk import health
+from foveate.realtime.kiosk.drawing.theme import Theme
+from foveate.realtime.kiosk.exhibit import Kiosk
 from foveate.realtime.outputs.window import Window
-from foveate.realtime.session import Session
-from foveate.realtime.sources.feed import Shot
+from foveate.realtime.runner.session import Session
+from foveate.realtime.sources.feed import Capture
 from foveate.realtime.sources.reconnecting import Reconnecting
 from foveate.realtime.sources.video import VideoFile
 from foveate.recordings import DEMO
@@ -71,14 +71,14 @@ class MadeUpCamera:
         self.unplugged = False
         return self
 
-    def shots(self, ended: threading.Event) -> Iterator[Shot]:
+    def captures(self, ended: threading.Event) -> Iterator[Capture]:
         while not ended.is_set():
             if self.unplugged:
                 raise FoveateError(f"{self.name} is unplugged")
             if self.asked.wait(0.1):
                 self.asked.clear()
                 self.given += 1
-                yield Shot(self._clip[self.given % len(self._clip)].copy())
+                yield Capture(self._clip[self.given % len(self._clip)].copy())
 
     def close(self) -> None:
         pass
@@ -127,12 +127,9 @@ class Soak:
         for name, before, after, slack in zip(
             ("memory, MB", "threads", "open files"), early, late, (FLAT, 0, 0), strict=True
         ):
-            yield Row(
-                f"{name}: median of the second quarter, and of the last",
-                f"{before:.4g}, {after:.4g}",
-                f"at most {slack:g} more" if slack else "no more",
-                after <= before + slack,
-            )
+            limit = f"at most {slack:g} more" if slack else "no more"
+            yield Row(f"{name}: median of the second quarter", f"{before:.4g}")
+            yield Row(f"{name}: median of the last", f"{after:.4g}", limit, after <= before + slack)
 
     def _frame_clock(self) -> float:
         """A source counts from its first frame, so 60 days pass right after that one."""
@@ -171,7 +168,7 @@ def main() -> None:
     warm_up(drawing=True)
     soak = Soak(arguments.frames, arguments.reconnections)
     soak.run()
-    sys.exit(not publish_rows("docs/kiosk.md", "soak", soak.rows(), arguments.write))
+    sys.exit(not publish_rows("soak", soak.rows(), arguments.write))
 
 
 if __name__ == "__main__":

@@ -18,24 +18,25 @@ import numpy as np
 from benchmarks import scenes
 from benchmarks.speed import ONE_FACE, one_core, time_frames
 from benchmarks.tables import ROOT, table
-from foveate.pipeline import Tracker, filters, labels, perceptron, warm_up, windows
-from foveate.pipeline.analysis import examiner, fitted, following
-from foveate.pipeline.analysis.model import default_model
-from foveate.pipeline.attention import saliency
-from foveate.pipeline.attention.sweep import Sweep
-from foveate.pipeline.compiled import loop
+from foveate.pipeline import Tracker, warm_up
+from foveate.pipeline.features import filters, labels, perceptron, windows
+from foveate.pipeline.fitted import fitter, following, saliency, scan
+from foveate.pipeline.fitted.model import default_model
+from foveate.pipeline.fitted.regression import Regressor
+from foveate.pipeline.fitted.scheduler import TileScheduler
 from foveate.pipeline.geometry import Floats
-from foveate.pipeline.lanes import load16, total
-from foveate.pipeline.structure.regression import Regressor
+from foveate.pipeline.jit.compiler import loop
+from foveate.pipeline.jit.simd import load16, total
 from foveate.pipeline.tracking.track import Track
+from foveate.recordings import DEMO
 
 STAGES = {
-    "noticing change, choosing tiles": (Sweep, "advance"),
-    "saliency": (fitted, "map_saliency"),
-    "fixations and their verdicts": (fitted.FittedStrategy, "examine"),
-    "face graph, rough shape": (following, "verify"),
-    "whole face, check": (following, "fit"),
-    "eye graphs, eyes, edges, mouth": (following, "refine"),
+    "noticing change, choosing tiles": (TileScheduler, "advance"),
+    "saliency": (scan, "map_saliency"),
+    "fixations and their verdicts": (scan.Scanner, "examine"),
+    "face graph, rough shape": (following, "fit_rough"),
+    "whole face, check": (following, "fit_face"),
+    "eye graphs, eyes, edges, mouth": (following, "fit_fine"),
     "smoothing, signals": (Track, "report"),
 }
 HOT_LOOPS = (
@@ -72,15 +73,18 @@ def _peak() -> float:
 def _arithmetic() -> int:
     """The multiply-adds of following one face, with every weight counted."""
 
-    def of(lens: labels.Lens, *regressors: Regressor) -> int:
+    def of(window: labels.WindowSpec, *regressors: Regressor) -> int:
         samples = sum(len(one.labelled) * len(one.offsets) for one in regressors)
         weights = sum(one.perceptron.weights.size for one in regressors)
-        return lens.width * lens.height * FOR_A_CELL + samples * FOR_A_SAMPLE + weights
+        return window.width * window.height * FOR_A_CELL + samples * FOR_A_SAMPLE + weights
 
     _, rough, face, fine = default_model()
-    whole = of(rough.lens, rough.matcher.verdict, rough.second) + of(*face[:4])
+    whole = of(rough.window, rough.matcher.verdict, rough.second) + of(*face.points, face.check)
     return (
-        whole + face.looks.weights.size + of(*fine.mouth) + 2 * of(*fine.eye, fine.matcher.verdict)
+        whole
+        + face.embedder.weights.size
+        + of(*fine.mouth)
+        + 2 * of(*fine.eye, fine.matcher.verdict)
     )
 
 
@@ -106,7 +110,7 @@ def stages() -> str:
         one, default, peak = _mean_time(1, frames), _mean_time(None, frames), _peak()
         with ExitStack() as patches:
             in_python = following.follow_face.__wrapped__  # type: ignore[attr-defined]
-            patches.enter_context(patch.object(examiner, "follow_face", in_python))
+            patches.enter_context(patch.object(fitter, "follow_face", in_python))
             for name, (home, function) in STAGES.items():
                 patches.enter_context(
                     patch.object(home, function, timed(name, getattr(home, function)))
@@ -119,11 +123,10 @@ def stages() -> str:
     rows = [
         [name, f"{1e6 * default * share:.0f}", f"{share:.0%}"] for name, share in shares.items()
     ]
-    floor = f"{_arithmetic() / 1e6:.1f} million multiply-adds at {peak / 1e9:.0f} billion a second"
     rows += [
         ["**a frame, default settings**", f"**{1e6 * default:.0f}**", "100%"],
         ["a frame, `max_faces=1`", f"{1e6 * one:.0f}", ""],
-        [f"its floor: {floor}", f"{1e6 * _arithmetic() / peak:.0f}", ""],
+        ["its floor", f"{1e6 * _arithmetic() / peak:.0f}", ""],
     ]
     return table(["", "µs", "share"], rows)
 
@@ -150,13 +153,12 @@ def vectors() -> str:
 def _report_compilation() -> None:
     warm_up()
     widths = Counter(_widest_arithmetic(one) for one in HOT_LOOPS)
-    frames = scenes.clip(*ONE_FACE[2])
+    frames = scenes.first_frames(DEMO)
     with one_core():
         one, default = (f"{1e6 * _mean_time(most, frames):.0f}" for most in (1, None))
     report = {
-        f"widest arithmetic in the {len(HOT_LOOPS)} hot loops, bits": ", ".join(
-            f"{bits} in {count}" for bits, count in widths.items()
-        ),
+        **{f"hot loops with {bits}-bit arithmetic": widths[bits] for bits in ("512", "256", "128")},
+        "hot loops that are scalar": widths["scalar"],
         "a frame, `max_faces=1`, µs": one,
         "a frame, default settings, µs": default,
     }

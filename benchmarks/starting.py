@@ -12,18 +12,18 @@ import numpy as np
 from benchmarks.peer import peer_python
 from benchmarks.speed import one_core
 from benchmarks.tables import table
-from training.data import DATA
+from foveate.recordings import DEMO
 
-PICTURE = DATA / "bioid" / "BioID_0100.png"
 OURS = """
 import sys, cv2
 from foveate.pipeline import Tracker
-assert Tracker().update(cv2.imread(sys.argv[1]))
+assert Tracker().update(cv2.VideoCapture(sys.argv[1]).read()[1])
 """
 PEER = """
 import sys, cv2, mediapipe
 mesh = mediapipe.solutions.face_mesh.FaceMesh(refine_landmarks=True)
-assert mesh.process(cv2.cvtColor(cv2.imread(sys.argv[1]), cv2.COLOR_BGR2RGB)).multi_face_landmarks
+frame = cv2.VideoCapture(sys.argv[1]).read()[1]
+assert mesh.process(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)).multi_face_landmarks
 """
 
 
@@ -31,7 +31,7 @@ def _seconds(python: Path | str, program: str, cache: str) -> float:
     """Both programs keep their bytecode in the cache, however they were installed."""
     caches = {"NUMBA_CACHE_DIR": cache, "PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
     environment, began = os.environ | caches, time.perf_counter()
-    command = [python, "-c", program, PICTURE]
+    command = [python, "-c", program, DEMO]
     subprocess.run(command, check=True, env=environment, stderr=subprocess.DEVNULL)
     return time.perf_counter() - began
 
@@ -46,7 +46,8 @@ def starting() -> str:
         ]
     warm, peer = np.median(turns, axis=0)
     rows = [
-        ["with a warm cache", f"{warm:.2f}", f"{warm / peer:.2f}× FaceMesh's {peer:.2f} s"],
-        ["the very first, which compiles", f"{first:.1f}", f"{first / warm:.0f}× a warm start"],
+        ["foveate, the very first start, which compiles", f"{first:.1f}"],
+        ["foveate, with a warm cache", f"{warm:.2f}"],
+        ["FaceMesh", f"{peer:.2f}"],
     ]
-    return table(["start", "seconds", ""], rows)
+    return table(["start", "seconds"], rows)

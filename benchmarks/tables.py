@@ -1,10 +1,25 @@
-"""Tables of figures, and their places in the docs."""
+"""Tables with one figure in a cell, and their places in the docs."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 ROOT = Path(__file__).parents[1]
+
+
+Cells = Sequence[object]
+
+
+def figure(value: float, decimals: int = 2) -> str:
+    return "–" if math.isnan(value) else f"{value:.{decimals}f}"
+
+
+def percent(truths: ArrayLike) -> str:
+    return figure(100 * np.mean(np.asarray(truths)) if np.size(truths) else math.nan, 1)
 
 
 def table(head: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

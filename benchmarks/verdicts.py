@@ -1,4 +1,4 @@
-"""Figures beside their limits, as a Markdown table."""
+"""Figures beside their limits, as the tables of docs/acceptance.md."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,9 +13,13 @@ class Row(NamedTuple):
     met: bool = True
 
 
-def publish_rows(page: str, name: str, rows: Iterable[Row], write: bool) -> bool:
+def publish_rows(name: str, rows: Iterable[Row], write: bool) -> bool:
     """As `tables.publish`. Returns whether every limit was met."""
     rows = list(rows)
     cells = [(row.measure, row.figure, row.limit + ", **missed**" * (not row.met)) for row in rows]
-    publish(page, name, table(["measure", "figure", "limit"], cells), write)
+    publish("docs/acceptance.md", name, table(["measure", "figure", "limit"], cells), write)
     return all(row.met for row in rows)
+
+
+def verdict(reached: bool) -> str:
+    return "reached" if reached else "**not reached**"

@@ -18,22 +18,18 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.process import FOVEATE, RATE, whole_process
+from benchmarks.commands import run_benchmark
+from benchmarks.process import RATE, whole_process
+from benchmarks.rig import COMMAND
 from benchmarks.tables import publish, table
 from benchmarks.wide_inputs import FULL_HD, HD, UHD, clip, photograph, pictures, scene
 from foveate.pipeline import Tracker, warm_up
 from foveate.realtime.drawing import paint
 from foveate.realtime.drawing.overlay import draw, draw_faces
 from foveate.realtime.drawing.viewport import Viewport
-from foveate.realtime.outputs.annotated import AnnotatedVideo
-from foveate.realtime.outputs.base import Output, Result
-from foveate.realtime.outputs.csv import CsvOutput
-from foveate.realtime.outputs.jsonl import JsonLinesOutput
-from foveate.realtime.outputs.osc import OscOutput
-from foveate.realtime.outputs.summary import Summary
-from foveate.realtime.outputs.timeline import TimelineOutput
+from foveate.realtime.frames import Frame, Result
+from foveate.realtime.outputs.table import OUTPUTS, OutputOptions
 from foveate.realtime.outputs.window import Window
-from foveate.realtime.sources.base import Frame
 
 CROWDS = (1, HD), (5, FULL_HD), (50, FULL_HD)
 ROUNDS = 4  # Of a second each. The first finds the faces, and is not timed.
@@ -72,32 +68,25 @@ CASES = (
 
 
 def commands(folder: Path, port: int, only: str) -> Iterator[Sequence[object]]:
-    yield ("command", "input", "seconds", "CPU seconds", "peak MB", "growth of CPU time")
-    whole_process([*FOVEATE, "demo", "--seconds", 0])  # Compiles, if nothing has yet.
+    yield ("command", "input", "seconds", "CPU seconds", "peak MB")
+    whole_process([*COMMAND, "demo", "--seconds", 0])  # Compiles, if nothing has yet.
     for command in ("config", "cameras"):
         try:
-            cost = whole_process([*FOVEATE, command])
-            yield (f"`{command}`", "", f"{cost.seconds:.1f}", f"{cost.cpu:.1f}", round(cost.mb), "")
+            cost = whole_process([*COMMAND, command])
+            yield (f"`{command}`", "", f"{cost.seconds:.1f}", f"{cost.cpu:.1f}", round(cost.mb))
         except subprocess.SubprocessError as error:
-            yield (f"`{command}`", " ".join(str(error).split()), "", "", "", "")
+            yield (f"`{command}`", " ".join(str(error).split()), "", "", "")
     for case in CASES:
         if only not in f"{case.command} {case.unit}":
             continue
-        costs = []
         for amount in (case.amount, round(10 * case.amount)):
             given = {"input": case.make(folder, amount), "amount": amount, "port": port}
             words = [word.format(**given) for word in case.command.split()]
             with tempfile.TemporaryDirectory(dir=folder) as results:
-                costs.append(whole_process([*FOVEATE, *words], results))
-        small, large = costs
-        yield (
-            f"`{case.command.format(input='INPUT', amount='N', port='PORT')}`",
-            f"{case.amount:,} → {round(10 * case.amount):,} {case.unit}",
-            f"{small.seconds:.1f} → {large.seconds:.1f}",
-            f"{small.cpu:.1f} → {large.cpu:.1f}",
-            f"{small.mb:.0f} → {large.mb:.0f}",
-            f"{large.cpu / small.cpu:.1f}×",
-        )
+                seconds, cpu, mb = whole_process([*COMMAND, *words], results)
+            shown = f"`{case.command.format(input='INPUT', amount='N', port='PORT')}`"
+            name = shown if amount == case.amount else ""
+            yield name, f"{amount:,} {case.unit}", f"{seconds:.1f}", f"{cpu:.1f}", round(mb)
 
 
 def _show(window: Window, result: Result) -> None:
@@ -111,15 +100,15 @@ def _show(window: Window, result: Result) -> None:
 def _writers(
     stack: ExitStack, folder: Path, port: int, faces: int
 ) -> Iterator[tuple[str, Callable[[Result], object]]]:
-    outputs: dict[str, Output] = {
-        "JSON Lines": JsonLinesOutput(folder / "a.jsonl"),
-        "CSV": CsvOutput(folder / "a.csv"),
-        "OSC": OscOutput(str(port), faces),
-        "timeline": TimelineOutput(folder / "a.png", Summary("a")),
-        "annotated video": AnnotatedVideo(folder / "a.mp4"),
-    }
-    for name, output in outputs.items():
-        yield name, stack.enter_context(closing(output)).write
+    for title, name, to in (
+        ("JSON Lines", "jsonl", folder / "a.jsonl"),
+        ("CSV", "csv", folder / "a.csv"),
+        ("OSC", "osc", port),
+        ("timeline", "plot", folder / "a.png"),
+        ("annotated video", "video", folder / "a.mp4"),
+    ):
+        output = OUTPUTS[name].open(str(to), OutputOptions(slots=faces))
+        yield title, stack.enter_context(closing(output)).write
     yield "window", partial(_show, stack.enter_context(Window("foveate")))
     yield "overlay", lambda result: draw(result.frame.image, result.faces)
 
@@ -176,4 +165,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_benchmark(main)

@@ -37,8 +37,8 @@ def _fields(section: type[Struct]) -> tuple[structs.FieldInfo, ...]:
 def _checked(value: Any, field: structs.FieldInfo) -> Any:
     """A value that a program gave. Unlike in a file, text stands for nothing but itself."""
     if isinstance(field.default, Section):
-        if not isinstance(value, field.type):
-            wanted = f"{field.type.__module__}.{field.type.__name__}"
+        if not isinstance(value, kind := type(field.default)):
+            wanted = f"{kind.__module__}.{kind.__name__}"
             raise UsageError(f"'{field.name}' must be a {wanted}, not {reprlib.repr(value)}")
         return value
     try:

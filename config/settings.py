@@ -1,7 +1,7 @@
 """All settings, as one immutable value. `default.yaml` explains each key."""
 
 from functools import lru_cache
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec.structs import replace
 
@@ -16,6 +16,7 @@ from foveate.config.analysis import (
 )
 from foveate.config.checking import Section
 from foveate.config.live import CameraSettings, KioskSettings, LiveSettings
+from foveate.config.provenance import NOT_IN_RESULTS
 
 
 class Settings(Section, frozen=True):
@@ -27,9 +28,9 @@ class Settings(Section, frozen=True):
     graphs: GraphSettings = GraphSettings()
     structure: StructureSettings = StructureSettings()
     tracking: TrackingSettings = TrackingSettings()
-    camera: CameraSettings = CameraSettings()
-    live: LiveSettings = LiveSettings()
-    kiosk: KioskSettings = KioskSettings()
+    camera: Annotated[CameraSettings, NOT_IN_RESULTS] = CameraSettings()
+    live: Annotated[LiveSettings, NOT_IN_RESULTS] = LiveSettings()
+    kiosk: Annotated[KioskSettings, NOT_IN_RESULTS] = KioskSettings()
 
 
 @lru_cache(maxsize=16)

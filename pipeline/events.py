@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Stage = Literal["follow", "attend", "verify", "measure"]
 
 
 class Ellipse(NamedTuple):
@@ -26,7 +27,7 @@ class Ellipse(NamedTuple):
 class StageBegan(NamedTuple):
     """The tracker turned to another part of a frame's work; an observer may time them."""
 
-    name: Literal["follow", "attend", "verify", "measure"]
+    name: Stage
 
 
 class SaliencyMapped(NamedTuple):
@@ -34,6 +35,7 @@ class SaliencyMapped(NamedTuple):
 
     `saliency` is U, from 0 to 1. `control` is suspension × anticipation, 1 where neutral.
     Element [row, column] of either lies at (x + column × step, y + row × step).
+    In a picture on its own, a map comes again after the last fixation, with the control left then.
     """
 
     level: int

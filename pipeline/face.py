@@ -58,7 +58,7 @@ class Blink(NamedTuple):
 class Face:
     """One face in one picture.
 
-    Coordinates are pixels, (0, 0) being the centre of the top-left pixel.
+    Coordinates are pixels, (0, 0) being the centre of the top-left pixel. The arrays are read-only.
 
     Attributes:
         id: stays the same while the face is followed; counts from 1.
@@ -84,6 +84,10 @@ class Face:
     blink_rate: float | None = None
     blink: Blink | None = None
     predicted: bool = False
+
+    def __post_init__(self) -> None:
+        self.points.setflags(write=False)
+        self.point_confidence.setflags(write=False)
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         """A landmark's (x, y), by its plain or its anatomical name."""

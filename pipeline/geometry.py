@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from foveate.pipeline.compiled import loop
+from foveate.pipeline.jit.compiler import loop
 
 Points = NDArray[np.complex128]
 Floats = NDArray[np.float32]
@@ -78,3 +78,9 @@ def sigmoid(x: float) -> float:
 def log_odds(chance: float) -> float:
     """The inverse of `sigmoid`, within ±32."""
     return math.log(chance + 1e-14) - math.log(1 - chance + 1e-14)
+
+
+def as_pairs(points: Points, mirrored: bool = False) -> Floats:
+    """Points as (…, 2) of x and y, taken out of a mirrored picture if they were in one."""
+    x = -points.real if mirrored else points.real
+    return np.stack([x, points.imag], axis=-1).astype(np.float32)

@@ -29,6 +29,9 @@ NAMES: tuple[str, ...] = (
     *("right_upper_lid", "right_lower_lid", "left_upper_lid", "left_lower_lid"),
 )
 
+# A shape has the landmarks, and two points on each iris's rim that give its radius.
+POINTS = (*NAMES, "right_rim_outer", "right_rim_inner", "left_rim_outer", "left_rim_inner")
+
 ANATOMICAL: dict[str, str] = {
     "gnathion": "chin",
     "pronasale": "nose_tip",

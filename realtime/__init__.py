@@ -6,24 +6,24 @@ Both are imported on first use, so that the command line starts without OpenCV o
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from foveate.lazy import on_first_use
 from foveate.realtime.system import missing_library
 
 if TYPE_CHECKING:
     from foveate.realtime.drawing.overlay import draw
-    from foveate.realtime.loop import track
+    from foveate.realtime.runner.loop import track
 
 __all__ = ["draw", "track"]
 
-_HOMES = {"draw": "drawing.overlay", "track": "loop"}
+_attribute = on_first_use(__name__, {"draw": "drawing.overlay", "track": "runner.loop"})
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    try:
-        importlib.import_module("cv2")  # Its windows hang if PyAV was imported first.
-    except ImportError as error:
-        if advice := missing_library(error):
-            raise ImportError(advice) from None
-        raise
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name in __all__:
+        try:
+            importlib.import_module("cv2")  # Its windows hang if PyAV was imported first.
+        except ImportError as error:
+            if advice := missing_library(error):
+                raise ImportError(advice) from None
+            raise
+    return _attribute(name)

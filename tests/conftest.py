@@ -7,6 +7,8 @@ import cv2  # noqa: F401  OpenCV's windows hang if PyAV was imported first.
 import pytest
 from hypothesis import settings
 
+from benchmarks import rig
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
@@ -34,3 +36,10 @@ def unprivileged():
         return []
     need(shutil.which("setpriv"), "setpriv")
     return ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"]
+
+
+@pytest.fixture(scope="module")
+def screen():
+    need(shutil.which("Xvfb") and shutil.which("xdotool"), "Xvfb and xdotool")
+    with rig.screen() as screen:
+        yield screen

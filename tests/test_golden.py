@@ -19,7 +19,7 @@ from foveate.recordings import DEMO
 GOLDEN = Path(__file__).with_name("golden.json")
 EVERY = 15  # Frames between two whose landmarks are pinned.
 # Processors round differently, and annealing then takes another path. In pixels and degrees:
-WORST, USUAL = 0.15, 0.01
+WORST, USUAL = 0.05, 0.01
 
 
 def frames():

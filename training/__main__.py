@@ -1,46 +1,63 @@
-"""Refit every shipped parameter from the fitting data: `python -m training`."""
+"""Refit the shipped models from the training data, and score them: `python -m training`.
+
+A run that was stopped goes on where it was. docs/training.md lists the stages.
+"""
 
 import argparse
 import os
+import signal
+import sys
 import time
 from pathlib import Path
 
+ROOT = Path(__file__).parents[1]
+SHIPPED = ROOT / "pipeline" / "models"
 
-def main() -> None:
-    # The fitting runs two threads of its own, and one BLAS thread makes sums repeatable.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    import cv2
 
-    from foveate.pipeline.analysis import paper
+def _arguments() -> argparse.Namespace:
     from training.data import DATA
-    from training.default import fit_default
-    from training.measures import fit_measures
-    from training.paper import fit_paper
+    from training.stages import STAGES
 
-    models = Path(__file__).parents[1] / "pipeline" / "models"
     parser = argparse.ArgumentParser("python -m training", description=__doc__)
-    parser.add_argument("more", nargs="*", type=Path, help="folders labelled by training.label")
-    parser.add_argument("--data", type=Path, default=DATA, help="the fitting data")
-    parser.add_argument("--out", type=Path, default=models, help="the folder for the models")
-    parser.add_argument("--share", type=float, default=1.0, help="of the usual pictures to make")
+    add = parser.add_argument
+    add("more", nargs="*", type=Path, help="folders labelled by training.label")
+    add("--data", type=Path, default=DATA, help="the training data")
+    add("--out", type=Path, default=SHIPPED, help="the folder for the models")
+    add("--work", type=Path, default=ROOT / "training-work", help="for pictures and checkpoints")
+    add("--share", type=float, default=1.0, help="of the usual pictures to make")
+    add(
+        "--only",
+        action="append",
+        choices=STAGES,
+        metavar="STAGE",
+        help=f"refit this alone, and keep the other parts; may be repeated: {', '.join(STAGES)}",
+    )
     given = parser.parse_args()
-    for folder in (given.data / "fairface", given.data / "portraits", *given.more):
-        if not (folder / "mesh.npz").is_file():
-            parser.error(f"{folder} has no mesh.npz; python -m training.label makes one")
     if not 0.01 <= given.share <= 4:
         parser.error(f"--share must lie between 0.01 and 4, not {given.share}")
-    given.out.mkdir(parents=True, exist_ok=True)
-    cv2.setNumThreads(0)
-    began = time.monotonic()
+    for folder in given.more:
+        if not (folder / "mesh.npz").is_file():
+            parser.error(f"{folder} has no mesh.npz; python -m training.label makes one")
+    return given
+
+
+def main() -> None:
+    # The training runs two threads of its own, and one BLAS thread makes sums repeatable.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    from foveate.config.errors import FoveateError
+    from training.refit import refit
+
+    given, began = _arguments(), time.monotonic()
 
     def report(done: str) -> None:
         print(f"{(time.monotonic() - began) / 60:5.1f} min  {done}", flush=True)
 
-    fit_default(given.data, given.more, given.out, given.share, report)
-    fit_measures(given.data, given.out)
-    report("signals and measures")
-    fit_paper(given.data, given.out / paper.FILE)
-    report("the paper preset")
+    # Ctrl-C ends it at once, as a kill does: the stages' threads would go on for minutes.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        refit(given.data, given.more, given.share, given.only, given.work, given.out, report)
+    except (FoveateError, OSError) as error:
+        sys.exit(f"training: {error}")
 
 
 if __name__ == "__main__":

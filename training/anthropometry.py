@@ -1,28 +1,32 @@
-"""Fitting `anthropometry.npz` to the human labels of the portraits, with the main model at work."""
+"""Training the offsets from landmarks to where people put them, with the new model at work."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from foveate.pipeline.face import Face, Pose
-from foveate.pipeline.geometry import Pixels, Points
-from foveate.pipeline.landmarks import INDEX, NAMES, other_side
-from foveate.pipeline.measures.anthropometry import from_front, take
-from foveate.pipeline.measures.sites import (
+from foveate.pipeline import find_faces
+from foveate.pipeline.anthropometry.measures import from_front, take
+from foveate.pipeline.anthropometry.sites import (
     SIDES,
-    Calibration,
-    Sighting,
+    EyeEvidence,
+    SiteOffsets,
     as_right,
     corners_of,
     place,
-    sight,
+    trace_eyes,
 )
-from foveate.pipeline.measures.suitability import objection
+from foveate.pipeline.anthropometry.suitability import rejection
+from foveate.pipeline.face import Pose
+from foveate.pipeline.geometry import Pixels, Points
+from foveate.pipeline.landmarks import INDEX, NAMES, other_side
+from training.context import Context
 from training.data import read_faces
+from training.pictures import Pictures
 
 # The portraits' own numbers for the measured landmarks; a nose's wing is the outer of two.
 TEMPLATE = {
@@ -39,8 +43,6 @@ WINGS, RIMS = ([62, 63], [67, 68]), ([4, 12], [8, 16])
 LIDS = [INDEX[name] for name in TEMPLATE if "palpebrale" in name]
 EYE_DISTANCES = None, 80, 44  # Each portrait is seen as it is, and shrunk to these.
 
-Finder = Callable[[Pixels], list[Face]]
-
 
 class Marked(NamedTuple):
     """A portrait at some size, with its human labels; `sites` are 0 where there is none."""
@@ -50,9 +52,9 @@ class Marked(NamedTuple):
     radii: np.ndarray
 
 
-class Case(NamedTuple):
+class MarkedFace(NamedTuple):
     marked: Marked
-    sighting: Sighting
+    evidence: EyeEvidence
     pose: Pose
 
 
@@ -74,41 +76,42 @@ def marked_portraits(data: Path, *, held_out: bool) -> Iterator[Marked]:
             yield Marked(np.asarray(image, np.uint8), sites, radii)
 
 
-def _cases(data: Path, find: Finder) -> Iterator[Case]:
-    for marked in marked_portraits(data, held_out=False):
-        for face in find(marked.image)[:1]:
-            if face.pose and not objection(face):
-                yield Case(marked, sight(marked.image, face), face.pose)
+def _cases(pictures: Pictures) -> Iterator[MarkedFace]:
+    portraits = marked_portraits(pictures.data, held_out=False)
+    for marked in islice(portraits, pictures.most_portraits * len(EYE_DISTANCES)):
+        for face in find_faces(marked.image, max_faces=1):
+            if face.pose and not rejection(face):
+                yield MarkedFace(marked, trace_eyes(marked.image, face), face.pose)
 
 
-def _fit_places(cases: list[Case]) -> Calibration:
-    misses = np.array([(c.marked.sites - c.sighting.points) / c.sighting.axis for c in cases])
+def _train_places(cases: list[MarkedFace]) -> SiteOffsets:
+    misses = np.array([(c.marked.sites - c.evidence.points) / c.evidence.axis for c in cases])
     offsets = np.where(cases[0].marked.sites != 0, misses.mean(axis=0), 0)
     offsets = (offsets - offsets[[INDEX[other_side(name)] for name in NAMES]].conjugate()) / 2
     offsets[LIDS] = 0
 
     corners = np.stack([as_right(side, misses[:, corners_of(side)]) for side in SIDES], axis=1)
-    radii = np.array([(c.marked.radii - c.sighting.radii) / abs(c.sighting.axis) for c in cases])
+    radii = np.array([(c.marked.radii - c.evidence.radii) / abs(c.evidence.axis) for c in cases])
     wanted = np.dstack([np.ascontiguousarray(corners).view(np.float64), radii]).reshape(-1, 5)
-    terms = np.concatenate([case.sighting.terms for case in cases]).astype(np.float64)
-    heed = [np.linalg.lstsq(terms[:, n], wanted[:, n], rcond=None)[0] for n in range(5)]
-    return Calibration(offsets, np.array(heed, np.float32), np.empty((0, 2), np.float32))
+    terms = np.concatenate([case.evidence.terms for case in cases]).astype(np.float64)
+    gains = [np.linalg.lstsq(terms[:, n], wanted[:, n], rcond=None)[0] for n in range(5)]
+    return SiteOffsets(offsets, np.array(gains, np.float32), np.empty((0, 2), np.float32))
 
 
-def _fit_errors(cases: list[Case], model: Calibration) -> np.ndarray:
+def _train_errors(cases: list[MarkedFace], model: SiteOffsets) -> np.ndarray:
     misses = []
-    for marked, sighting, pose in cases:
-        sites, radii = place(sighting, model)
-        ours, theirs = (take(from_front(own, sighting.axis, pose)) for own in (sites, marked.sites))
-        misses.append([*(ours - theirs), (radii - marked.radii).sum() / abs(sighting.axis)])
+    for marked, evidence, pose in cases:
+        sites, radii = place(evidence, model)
+        ours, theirs = (take(from_front(own, evidence.axis, pose)) for own in (sites, marked.sites))
+        misses.append([*(ours - theirs), (radii - marked.radii).sum() / abs(evidence.axis)])
     squares = np.square(misses)
-    coarseness = np.array([abs(case.sighting.axis) ** -2 for case in cases])
+    coarseness = np.array([abs(case.evidence.axis) ** -2 for case in cases])
     growth = np.maximum(np.polyfit(coarseness, squares, 1)[0], 0)
     floor = np.maximum(squares.mean(axis=0) - growth * coarseness.mean(), 0)
     return np.column_stack([floor, growth]).astype(np.float32)
 
 
-def fit_calibration(data: Path, find: Finder) -> Calibration:
-    cases = list(_cases(data, find))
-    model = _fit_places(cases)
-    return model._replace(errors=_fit_errors(cases, model))
+def train_site_offsets(context: Context) -> SiteOffsets:
+    cases = list(_cases(context.pictures))
+    model = _train_places(cases)
+    return model._replace(errors=_train_errors(cases, model))

@@ -1,20 +1,20 @@
 """Labelled faces as a camera might meet them: in some place, in some light, perhaps covered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from foveate.pipeline.features.windows import Picture, as_picture
 from foveate.pipeline.geometry import Floats, Pixels, Points
 from foveate.pipeline.structure.shape import MIRROR, mirrored
-from foveate.pipeline.windows import Picture, as_picture
 from training.camera import Rng, log_uniform, photograph, relight
 from training.clutter import cutting
 from training.data import Example
-from training.disguises import disguise, fill, oval
-from training.grimaces import deformed, grimace, reading_places
+from training.deformations import deformed, random_deformation, reading_places
+from training.occlusions import fill, occlude, oval
 
 ROOMY_BELOW = 28  # Smaller faces get room enough around them for the saliency pyramid.
 
@@ -93,7 +93,7 @@ def _place(rng: Rng, example: Example, size: float, side: int) -> tuple[Floats, 
     matrix = np.array([[across, down, origin]])
     matrix = np.vstack([matrix.real, matrix.imag])
     shape += origin
-    field = grimace(rng, shape, size) if rng.random() < 0.6 else np.zeros_like
+    field = random_deformation(rng, shape, size) if rng.random() < 0.6 else np.zeros_like
     places = reading_places(field, side, np.asarray(cv2.invertAffineTransform(matrix)))
     placed = cv2.remap(small, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     inside = cv2.remap(np.full_like(small, 255), places, None, cv2.INTER_NEAREST)
@@ -122,7 +122,7 @@ def make_case(
     if rng.random() < 0.15:  # Wrinkles, stubble and dirt: the fitting faces are mostly smooth.
         detail = stuff - cv2.GaussianBlur(stuff, (0, 0), size * rng.uniform(0.02, 0.06))
         image *= 1 + np.tanh(detail[:, ::-1] / 25) * rng.uniform(0.05, 0.3)
-    cover = disguise(rng, image, shape, size, stuff[::-1], at_eyes)
+    cover = occlude(rng, image, shape, size, stuff[::-1], at_eyes)
     pixels = photograph(rng, relight(rng, image, size), size)
     x, y = (np.clip(np.round(part), 0, side - 1).astype(int) for part in (shape.real, shape.imag))
     hidden = cover[y, x] > 127
@@ -144,11 +144,14 @@ def make_cases(
     photos: Sequence[Pixels],
     count: int,
     at_eyes: bool = False,
-) -> list[Case]:
-    """`count` pictures, each of them plain and mirrored; `at_eyes` covers an eye far more often."""
+) -> Iterator[Case]:
+    """`at_eyes` covers an eye far more often."""
     rng = np.random.default_rng(seed)
     odds = np.array([rarity(example) for example in examples])
     shaded = [behind_sunglasses(example) for example in examples]
-    chosen = rng.choice(len(examples), count, p=odds / odds.sum())
-    cases = [make_case(rng, examples[n], shaded[n], photos, at_eyes) for n in chosen]
+    for n in rng.choice(len(examples), count, p=odds / odds.sum()):
+        yield make_case(rng, examples[n], shaded[n], photos, at_eyes)
+
+
+def with_mirrored(cases: Iterable[Case]) -> list[Case]:
     return [either for case in cases for either in (case, flipped(case))]

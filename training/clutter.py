@@ -8,7 +8,7 @@ import numpy as np
 
 from foveate.pipeline.geometry import Floats, Pixels
 from training.camera import Rng, blotches, log_uniform, photograph, relight
-from training.disguises import fill, hand, oval, stroke
+from training.occlusions import fill, hand, oval, stroke
 
 SIDE = 384
 LETTERS = list(string.ascii_letters + string.digits + "  ooOO00ee.,-=()")

@@ -1,18 +1,20 @@
 """The fitting data, and the rule for what is kept out of it."""
 
 import json
+import os
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from foveate.config.errors import FoveateError
 from foveate.pipeline.geometry import Floats, Pixels, Points
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
+DATA = Path(os.environ.get("FOVEATE_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
 # The mesh's numbers for the points that follow the 68 of iBUG in `structure.shape.POINTS`.
 FURTHER_POINTS = (62, 150, 75, 83, 50, 58, 138, 146, 65, 63, 153, 151)
@@ -25,6 +27,21 @@ class Example(NamedTuple):
     image: Pixels
     shape: Points
     depth: Floats
+
+
+class MissingData(FoveateError):
+    """A set that is not part of the repository."""
+
+
+def require(sets: Iterable[str], data: Path = DATA) -> None:
+    """Each is a folder that is not empty, or a file, which may be named by a pattern."""
+    missing = [
+        name
+        for name in sets
+        if not any(each.is_file() or any(each.iterdir()) for each in data.glob(name))
+    ]
+    if missing:
+        raise MissingData(f"{data} lacks {', '.join(missing)}; docs/data.md says where to get each")
 
 
 def kept_out(name: str) -> bool:

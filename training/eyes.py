@@ -1,4 +1,4 @@
-"""Fitting what decides about an eye: whether it can be seen, and how far to heed its edges."""
+"""Training what decides about an eye: whether it can be seen, and how far to trust its edges."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,31 +7,31 @@ from pathlib import Path
 
 import numpy as np
 
-from foveate.pipeline.analysis.chain import FaceModel, Matcher
-from foveate.pipeline.analysis.parts import look_at_part, match_eye
-from foveate.pipeline.geometry import Floats, Pixels, align
-from foveate.pipeline.structure.eye import (
+from foveate.pipeline.features.windows import warp
+from foveate.pipeline.fitted.eye_edges import measure_eye, no_edges
+from foveate.pipeline.fitted.fine_fit import match_eye
+from foveate.pipeline.fitted.matcher import Matcher
+from foveate.pipeline.fitted.regression import evaluate
+from foveate.pipeline.structure.shape import (
     EYE,
     IRIS,
     LOWER,
+    MIRROR,
     RIM_INNER,
     RIM_OUTER,
     UPPER_INNER,
     UPPER_OUTER,
-    measure_eye,
-    no_edges,
 )
-from foveate.pipeline.structure.regression import evaluate
-from foveate.pipeline.structure.shape import MIRROR
-from foveate.pipeline.windows import warp
-from training.cascade import EYE_LENS, PLANS, Cascade
-from training.cases import Case, make_cases
+from training.cascade import Cascade
+from training.cases import Case, make_cases, with_mirrored
+from training.context import Context, Weights
 from training.data import Example
-from training.graphs import EYE_VERDICT, GRAPHS, Trial, fit_eye_matcher, with_verdict
-from training.network import logistic
-from training.regressors import Lesson
+from training.graphs import EYE_VERDICT, GRAPHS, Trial, train_eye_matcher, with_verdict
+from training.logistic import logistic
+from training.regressors import Estimate
 from training.shapes import Jitter
 
+FEWEST_CASES = 300
 FAINTEST_EYE = 12  # Grey levels from its darkest place to its brightest.
 IRISES = [EYE[IRIS], MIRROR[EYE[IRIS]]]
 # The Face Research Lab's numbers for each eye's upper lid and lower lid, both from the picture's
@@ -40,13 +40,6 @@ HUMAN_EYES = (
     ((18, 19, 20, 21, 22), (18, 28, 29, 30, 22), (0, 4, 8)),
     ((23, 24, 25, 26, 27), (23, 31, 32, 33, 27), (1, 16, 12)),
 )
-
-
-def _on_eye(cascade: Cascade, lesson: Lesson) -> Lesson:
-    axis, _ = align(cascade.shapes.mean, lesson.shape, cascade.shapes.weights)
-    return lesson._replace(
-        view=look_at_part(EYE_LENS, EYE, lesson.case.picture, lesson.shape, axis)
-    )
 
 
 def _is_plain(case: Case) -> bool:
@@ -58,41 +51,51 @@ def _is_plain(case: Case) -> bool:
     return bool(np.ptp(patch) > FAINTEST_EYE)
 
 
-def fit_eye_graph(cascade: Cascade, covered: Sequence[Case]) -> Matcher:
+def train_eye_graph(context: Context) -> Matcher:
     """Its verdict tells an eye, open or shut, from what covers one and from the rest of a face."""
+    cascade, pictures = Cascade(context), context.pictures
+    covered = pictures.fresh_cases(7, pictures.count // 5, at_eyes=True)
     jitter, rng = Jitter(cascade.shapes, covered, 8), np.random.default_rng(8)
-    lessons = islice(cascade.part(EYE_LENS, PLANS["eye first"], jitter, 30), 15_000)
-    matcher = fit_eye_matcher(one for one in lessons if not one.case.hidden[EYE].any())
+    estimates = islice(cascade.parts("eye", jitter, 30), min(len(cascade.cases), 15_000))
+    matcher = train_eye_matcher(one for one in estimates if not one.case.hidden[EYE].any())
 
-    def trial(lesson: Lesson, right: bool) -> Trial:
-        view = _on_eye(cascade, lesson).view
-        return view, match_eye(matcher, view, lesson.shape, GRAPHS.tracking_steps)[0], right
+    def trial(estimate: Estimate, right: bool) -> Trial:
+        features = cascade.on_part("eye", estimate.case, estimate.shape).features
+        return (
+            features,
+            match_eye(matcher, features, estimate.shape, GRAPHS.tracking_steps)[0],
+            right,
+        )
 
     def trials() -> Iterator[Trial]:
         both = [cycle(filter(_is_plain, some)) for some in (covered, cascade.cases)]
         while True:
             for case in map(next, both):
-                lesson = cascade.after("face second", cascade.closer_face(case, jitter))
-                yield trial(lesson, not case.hidden[EYE].any())
+                estimate = cascade.placed_face(case, jitter)
+                yield trial(estimate, not case.hidden[EYE].any())
             shift = case.size * complex(rng.uniform(-0.7, 1.7), rng.uniform(-0.9, 1.7))
             if np.abs(case.shape[EYE[IRIS]] + shift - case.shape[IRISES]).min() > 0.4 * case.size:
-                yield trial(lesson._replace(shape=lesson.shape + shift), False)
+                yield trial(estimate._replace(shape=estimate.shape + shift), False)
 
     return with_verdict(matcher, EYE_VERDICT, trials(), len(cascade.cases))
 
 
-def fit_seen(cascade: Cascade, face: FaceModel, matcher: Matcher, cases: Sequence[Case]) -> Floats:
-    """`FineModel.seen`; neither the check nor the graph must have been fitted on these cases."""
+def train_visibility(context: Context) -> Weights:
+    """`FineModel.visibility`, on cases that neither the check nor the graph was trained on."""
+    cascade, pictures = Cascade(context), context.pictures
+    check, matcher = context.parts["check"].check, context.parts["eye-graph"]
+    cases = pictures.fresh_cases(8, max(pictures.count // 30, FEWEST_CASES))
+    cases += pictures.fresh_cases(10, len(cases) // 4, at_eyes=True)
     jitter, rows = Jitter(cascade.shapes, cases, 10), []
     for case in filter(_is_plain, cases):
-        lesson = cascade.after("face second", cascade.closer_face(case, jitter))
-        memory = evaluate(face.check, lesson.view, lesson.shape)
-        hidden = memory[face.check.perceptron.outputs + 1 + EYE].mean()
-        view = _on_eye(cascade, lesson).view
-        _, evidence = match_eye(matcher, view, lesson.shape, GRAPHS.tracking_steps)
+        estimate = cascade.placed_face(case, jitter)
+        memory = evaluate(check, estimate.features, estimate.shape)
+        hidden = memory[check.perceptron.outputs + 1 + EYE].mean()
+        features = cascade.on_part("eye", estimate.case, estimate.shape).features
+        _, evidence = match_eye(matcher, features, estimate.shape, GRAPHS.tracking_steps)
         rows.append((evidence, hidden, not case.hidden[EYE].any()))
     table = np.array(rows, np.float32)
-    return logistic(table[:, :2], table[:, 2] > 0)
+    return Weights(logistic(table[:, :2], table[:, 2] > 0))
 
 
 def _with_human_eyes(portraits: Sequence[Example], folder: Path) -> list[Example]:
@@ -111,21 +114,18 @@ def _with_human_eyes(portraits: Sequence[Example], folder: Path) -> list[Example
     return examples
 
 
-def fit_heed(
-    cascade: Cascade,
-    portraits: Sequence[Example],
-    folder: Path,
-    photos: Sequence[Pixels],
-    count: int,
-) -> Floats:
+def train_edge_gains(context: Context) -> Weights:
     """Regress the error against human labels on what the edges say, each measure on its own."""
-    cases = make_cases(9, _with_human_eyes(portraits, folder), photos, count)
+    cascade, pictures = Cascade(context), context.pictures
+    _, portraits, photos = pictures.originals
+    examples = _with_human_eyes(portraits, pictures.data / "portraits")
+    cases = with_mirrored(make_cases(9, examples, photos, max(pictures.count // 30, FEWEST_CASES)))
     jitter, rows = Jitter(cascade.shapes, cases, 9), []
     for case in (one for one in cases if not one.hidden[EYE].any()):
-        lesson = _on_eye(cascade, cascade.after("face second", cascade.closer_face(case, jitter)))
-        _, view, shape = cascade.after("eye second", cascade.after("eye first", lesson))
-        measure_eye(view, shape, found := no_edges())
-        error = (case.shape - shape)[EYE] / (0.5 * view.axis)
+        estimate = cascade.on_part("eye", case, cascade.placed_face(case, jitter).shape)
+        _, features, shape = cascade.after("eye second", cascade.after("eye first", estimate))
+        measure_eye(features, shape, found := no_edges())
+        error = (case.shape - shape)[EYE] / (0.5 * features.axis)
         radius = (error[RIM_INNER] - error[RIM_OUTER]).real / 2
         lids = error[[UPPER_OUTER, UPPER_INNER, LOWER]].imag
         rows.append(
@@ -135,4 +135,4 @@ def fit_heed(
     usual = np.average(offsets, axis=0, weights=trust**2)
     said, errors = trust * (offsets - usual), np.clip(errors - np.median(errors, axis=0), -3, 3)
     shares = (said * errors).sum(axis=0) / (said**2).sum(axis=0)
-    return np.array([usual, np.clip(shares, 0, 1)], np.float32)
+    return Weights(np.array([usual, np.clip(shares, 0, 1)], np.float32))

@@ -14,7 +14,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from subprocess import CalledProcessError
 from typing import NamedTuple
 
 import cv2
@@ -24,7 +23,7 @@ from benchmarks.peer import ask_facemesh
 from foveate.config.errors import FoveateError
 from foveate.pipeline.geometry import Floats, Pixels
 from foveate.realtime.sources.files import PICTURE_SUFFIXES
-from training.data import DATA, decode, files_in
+from training.data import DATA, decode, files_in, require
 
 FILE = "mesh.npz"
 BATCH = 100  # Pictures for each start of FaceMesh.
@@ -106,6 +105,7 @@ def label_folder(folder: Path, data: Path = DATA, *, overwrite: bool = False) ->
         raise FoveateError(f"{folder} is not a folder")
     if (folder / FILE).exists() and not overwrite:
         raise FoveateError(f"{folder / FILE} exists; --overwrite replaces it")
+    require(["mesh.json"], data)
     layout, labels, seen = read_layout(data), {}, Counter[str]()
     files = (file for file in files_in(folder) if Path(file[0]).suffix.lower() in PICTURE_SUFFIXES)
     while batch := list(islice(files, BATCH)):
@@ -135,7 +135,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     given = parser.parse_args(arguments)
     try:
         count = label_folder(given.folder, given.data, overwrite=given.overwrite)
-    except (FoveateError, OSError, RuntimeError, CalledProcessError, zipfile.BadZipFile) as error:
+    except (FoveateError, OSError, zipfile.BadZipFile) as error:
         sys.exit(f"training.label: {error}")
     print(f"{given.folder / FILE}: {count} faces, model-labelled")
 

@@ -1,25 +1,23 @@
 """Choosing what the papers leave open, on the fitting part of the portraits."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-import cv2
 import numpy as np
 
 from foveate.config import load_settings
-from foveate.pipeline.analysis.paper import PaperModel, PaperStrategy, eye_sizes
+from foveate.pipeline.features.labels import sample
+from foveate.pipeline.features.windows import Picture, as_picture, warp
 from foveate.pipeline.geometry import Points
-from foveate.pipeline.graphs.eye import CHANNELS, FILTERS, EyeGraph, best_start, match_from
 from foveate.pipeline.graphs.graph import Graph, springs_from
-from foveate.pipeline.labels import sample
-from foveate.pipeline.models import save_model
-from foveate.pipeline.projections import project
-from foveate.pipeline.structure.eye import EYE, IRIS, LOWER
-from foveate.pipeline.structure.sequential import Anatomy, own_frame
-from foveate.pipeline.structure.shape import POINTS, mirrored
-from foveate.pipeline.windows import Picture, as_picture, warp
-from training.data import Example, read_faces
-from training.paper_cues import fit_cues
+from foveate.pipeline.landmarks import POINTS
+from foveate.pipeline.paper.eye_graph import CHANNELS, FILTERS, EyeGraph, best_start, match_from
+from foveate.pipeline.paper.projections import project
+from foveate.pipeline.paper.sequential import Anatomy, own_frame
+from foveate.pipeline.paper.strategy import PaperModel, PaperStrategy, eye_sizes
+from foveate.pipeline.structure.shape import EYE, IRIS, LOWER, mirrored
+from training.context import Context
+from training.data import Example
+from training.paper_cues import train_cues
 from training.paper_regions import facial_regions, lies_on_an_eye
 
 SEED = 1998
@@ -91,14 +89,10 @@ def _symmetric(points: Points) -> Points:
     return (points + mirrored(points)) / 2
 
 
-def fit_paper(data: Path, out: Path) -> None:
-    """Write the `paper` preset's model to the file `out`."""
+def train_paper(context: Context) -> PaperModel:
     rng, settings = np.random.default_rng(SEED), load_settings(preset="paper")
-    examples = [
-        example._replace(image=np.asarray(cv2.cvtColor(example.image, cv2.COLOR_BGR2GRAY), "u1"))
-        for example in read_faces(data / "portraits", held_out=False, data=data)
-    ]
-    cues = fit_cues(examples, rng)
+    examples = context.pictures.originals.portraits[: context.pictures.most_portraits]
+    cues = train_cues(examples, rng)
     eye = EyeGraph(average_graph(examples), DISTANCE, TEMPERATURE, 0.0)
     eye = eye._replace(threshold=choose_threshold(eye, examples, settings.graphs.steps, rng))
     usual = _symmetric(np.mean([_own(e.shape, e.shape) for e in examples], axis=0))
@@ -106,8 +100,9 @@ def fit_paper(data: Path, out: Path) -> None:
 
     strategy, misses = PaperStrategy(settings, model), []
     for example in examples:
-        for finding in strategy.find(as_picture(example.image))[:1]:
-            misses.append((example.shape - finding.shape) / own_frame(example.shape)[1])
+        for detection in strategy.detect(as_picture(example.image), None)[:1]:
+            misses.append((example.shape - detection.shape) / own_frame(example.shape)[1])
+            misses[-1][list(detection.missing)] = np.nan
     found = np.ma.masked_invalid(misses)
     offsets = np.ma.median(found.real, axis=0) + 1j * np.ma.median(found.imag, axis=0)
-    save_model(model._replace(anatomy=Anatomy(usual, _symmetric(offsets.filled(0)))), out)
+    return model._replace(anatomy=Anatomy(usual, _symmetric(offsets.filled(0))))

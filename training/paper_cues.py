@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from foveate.pipeline.analysis.scanpath import PARTS
-from foveate.pipeline.attention.cues import OCTAVES, Cues, resampled, responses
+from foveate.pipeline.features.windows import Picture, as_picture
 from foveate.pipeline.geometry import Floats, Points
-from foveate.pipeline.structure.sequential import IRISES, own_frame
+from foveate.pipeline.paper.saliency import OCTAVES, Cues, resampled, responses
+from foveate.pipeline.paper.scanpath import PARTS
+from foveate.pipeline.paper.sequential import IRISES, own_frame
 from foveate.pipeline.structure.shape import mirrored
-from foveate.pipeline.windows import Picture, as_picture
 from training.data import Example
 
 COPIES = 3
@@ -63,7 +63,7 @@ def _logistic(samples: Sequence[tuple[Floats, float]]) -> np.ndarray:
     return weights
 
 
-def fit_cues(examples: Sequence[Example], rng: np.random.Generator) -> Cues:
+def train_cues(examples: Sequence[Example], rng: np.random.Generator) -> Cues:
     places = [_places(*_varied(example, rng)) for example in examples for _ in range(COPIES)]
     samples = []
     for eyes, parts, others in places:

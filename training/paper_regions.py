@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate.pipeline.analysis.scanpath import PARTS
 from foveate.pipeline.geometry import Gaussian, Points
-from foveate.pipeline.structure.sequential import IRISES, own_frame
+from foveate.pipeline.paper.scanpath import PARTS
+from foveate.pipeline.paper.sequential import IRISES, own_frame
 from foveate.pipeline.structure.shape import numbers
 
 OTHERS = (

@@ -1,33 +1,37 @@
-"""Fitting the saliency kernels and the perceptron behind them, with mined negatives."""
+"""Training the saliency kernels and the perceptron behind them, with mined negatives."""
 
 import cmath
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from jax import Array
 
-from foveate.pipeline.attention.pyramid import WIDEST_TOLERANCE
-from foveate.pipeline.attention.saliency import (
+from foveate.pipeline.features.filters import DIRECTIONS
+from foveate.pipeline.features.labels import WindowSpec, extract_features, grid
+from foveate.pipeline.features.perceptron import LOCAL
+from foveate.pipeline.features.windows import Picture
+from foveate.pipeline.fitted.pyramid import WIDEST_TOLERANCE
+from foveate.pipeline.fitted.saliency import (
     FIELD,
     KERNEL,
     KERNELS,
     STRIDE,
     Saliency,
     Tile,
-    describe_place,
     first_pass,
     map_saliency,
     respond,
     tile_step,
+    write_place_inputs,
 )
-from foveate.pipeline.filters import DIRECTIONS
+from foveate.pipeline.fitted.shape_model import ShapeModel
 from foveate.pipeline.geometry import Floats, Pixels, align
-from foveate.pipeline.labels import Lens, grid, look
-from foveate.pipeline.perceptron import LOCAL
-from foveate.pipeline.structure.shape import ShapeModel
-from foveate.pipeline.windows import Picture
 from training.camera import Rng, log_uniform
 from training.cases import ROOMY_BELOW, Case
-from training.network import LABEL_UNIT, Inputs, Network, Rows, as_bytes, blank, chance
+from training.context import Context
+from training.losses import cross_entropy, smooth_absolute
+from training.network import Inputs, Network
+from training.packing import LABEL_UNIT, as_bytes, blank
 
 DENSITY, POOLING = 3.5, 0.12
 PASSED = 0.05  # The share of places in clutter that the kernels pass on to the perceptron.
@@ -35,8 +39,10 @@ MARGIN = 2  # Cells around a field, so that its responses are as they would be i
 
 
 def _field(picture: Picture, centre: complex, axis: complex) -> Pixels:
-    lens = Lens(DENSITY, FIELD + 2 * MARGIN, FIELD + 2 * MARGIN, POOLING)
-    return as_bytes(look(picture, lens, centre, axis).responses[MARGIN:-MARGIN, MARGIN:-MARGIN])
+    window = WindowSpec(DENSITY, FIELD + 2 * MARGIN, FIELD + 2 * MARGIN, POOLING)
+    return as_bytes(
+        extract_features(picture, window, centre, axis).responses[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    )
 
 
 def _on_faces(
@@ -95,16 +101,15 @@ def _first_odds(model: Saliency, tile: Tile, responses: Floats) -> Floats:
     return odds
 
 
-def _fit_kernels(
+def _train_kernels(
     rng: Rng, model: Saliency, faces: Pixels, others: Pixels, scenes: Sequence[Picture]
 ) -> Saliency:
     inner = slice((FIELD - KERNEL) // 2, (FIELD + KERNEL) // 2)
     labels = np.concatenate([part[:, inner, inner] for part in (faces, others)])
     inputs = Inputs(labels.reshape(len(labels), 1, -1), np.zeros((len(labels), 0), np.float32))
     network = Network(inputs, KERNELS, (1,), seed=0)
-    network.fit(
-        inputs, lambda odds, rows: chance(odds) - (rows < len(faces))[:, None], 8, 6e-3, 0.02
-    )
+    is_face = np.arange(len(labels))[:, None] < len(faces)
+    network.train(inputs, lambda *both: cross_entropy(*both).sum(), [is_face], 8, 6e-3, 0.02)
     weights, biases = network.first_layer()
     model = model._replace(
         kernels=weights.reshape(KERNEL, KERNEL * DIRECTIONS, KERNELS),
@@ -116,27 +121,28 @@ def _fit_kernels(
     return model._replace(least=float(np.quantile(np.concatenate(odds), 1 - PASSED)))
 
 
-def _fit_perceptron(
+def _train_perceptron(
     model: Saliency, faces: Pixels, votes: Floats, others: Pixels, epochs: float
 ) -> Saliency:
     shape = len(model.places), len(model.offsets) * DIRECTIONS
     labels = np.empty((len(faces) + len(others), *shape), np.uint8)
     label = np.empty(labels[0].size, np.float32)
     for row, field in enumerate(one for part in (faces, others) for one in part):
-        describe_place(model, field * np.float32(LABEL_UNIT), 0, 0, label)
+        write_place_inputs(model, field * np.float32(LABEL_UNIT), 0, 0, label)
         labels[row] = as_bytes(label).reshape(shape)
     inputs = Inputs(labels, np.zeros((len(labels), 0), np.float32))
 
-    def loss(outputs: Floats, rows: Rows) -> Floats:
-        face = (rows < len(faces))[:, None]
-        astray = outputs[:, 1:] - votes[np.minimum(rows, len(faces) - 1)]
-        return np.hstack([chance(outputs[:, :1]) - face, 0.4 * face * np.tanh(10 * astray)])
+    def loss(outputs: Array, is_face: Array, wanted: Array) -> Array:
+        astray = smooth_absolute(outputs[:, 1:] - wanted, 0.1).sum(axis=1)
+        return (cross_entropy(outputs[:, 0], is_face) + 0.4 * is_face * astray).sum()
 
-    network = Network(inputs, LOCAL, (64, 5), seed=1).fit(inputs, loss, epochs, 3e-3)
+    targets = np.arange(len(labels)) < len(faces), np.pad(votes, ((0, len(others)), (0, 0)))
+    network = Network(inputs, LOCAL, (64, 5), seed=1).train(inputs, loss, targets, epochs, 3e-3)
     return model._replace(perceptron=network.packed())
 
 
-def fit_saliency(shapes: ShapeModel, cases: Sequence[Case], scenes: Sequence[Picture]) -> Saliency:
+def train_saliency(context: Context) -> Saliency:
+    shapes, cases, scenes = context.parts["shapes"], context.pictures.cases, context.pictures.scenes
     rng, count = np.random.default_rng(3), int(1.5 * len(cases))
     kernels, mixture = np.zeros((1, 1, 1), np.float32), np.zeros((1, 1), np.float32)
     model = Saliency(DENSITY, POOLING, kernels, mixture, 0.0, 0.0, grid(3, 3), grid(4, 1), blank(0))
@@ -152,10 +158,10 @@ def fit_saliency(shapes: ShapeModel, cases: Sequence[Case], scenes: Sequence[Pic
         return map_saliency(model, picture, tile)[0] > 0.35
 
     others = _mine(rng, model, scenes, anywhere, count)
-    model = _fit_kernels(rng, model, faces, others, scenes)
+    model = _train_kernels(rng, model, faces, others, scenes)
     others = np.concatenate([others, _mine(rng, model, scenes, passed, count // 2)])
-    model = _fit_kernels(rng, model, faces, others, scenes)
+    model = _train_kernels(rng, model, faces, others, scenes)
     others = np.concatenate([misses, _mine(rng, model, scenes, passed, count)])
-    model = _fit_perceptron(model, faces, votes, others, 2)
+    model = _train_perceptron(model, faces, votes, others, 2)
     others = np.concatenate([others, _mine(rng, model, scenes, salient, count)])
-    return _fit_perceptron(model, faces, votes, others, 6)
+    return _train_perceptron(model, faces, votes, others, 6)

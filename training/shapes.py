@@ -1,13 +1,15 @@
-"""Fitting the shape model, and drawing wrong shapes for the regressors to correct."""
+"""Training the shape model, and drawing wrong shapes for the regressors to correct."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from foveate.pipeline.fitted.shape_model import ShapeModel
 from foveate.pipeline.geometry import Points, align
-from foveate.pipeline.structure.shape import POINTS, ShapeModel
+from foveate.pipeline.landmarks import POINTS
 from training.camera import Rng
 from training.cases import Case
+from training.context import Context
 
 MODES = 8
 EYES_ABOVE_CENTRE = 0.4j
@@ -18,7 +20,8 @@ def normalised(model: ShapeModel, shape: Points) -> Points:
     return (shape - origin) / axis
 
 
-def fit_shape_model(cases: Sequence[Case]) -> ShapeModel:
+def train_shape_model(context: Context) -> ShapeModel:
+    cases = context.pictures.cases
     weights = np.ones(len(POINTS), np.float32)
     weights[:17] = 0.25  # The outline is uncertain, and swings far when the head turns.
     weights[48:68] = 0.6

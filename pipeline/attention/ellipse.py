@@ -2,9 +2,9 @@
 
 import math
 
-from foveate.pipeline.compiled import loop
 from foveate.pipeline.events import Ellipse
 from foveate.pipeline.geometry import Floats, Gaussian, Points, contour
+from foveate.pipeline.jit.compiler import loop
 
 REGION = 6.0  # The contour line h that bounds a region: it holds 95% of a Gaussian's mass.
 ROUNDS = 3

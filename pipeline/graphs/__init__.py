@@ -1,0 +1,1 @@
+"""What both strategies share of verification: labelled graphs and their matching."""

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate.pipeline.compiled import intp, loop
+from foveate.pipeline.features.labels import sample
 from foveate.pipeline.geometry import Floats, Indices, Points, length
-from foveate.pipeline.labels import sample
-from foveate.pipeline.lanes import load8, total, zeros8
+from foveate.pipeline.jit.compiler import intp, loop
+from foveate.pipeline.jit.simd import load8, total, zeros8
 
 
 class Graph(NamedTuple):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate.pipeline.compiled import intp, kernel, loop
 from foveate.pipeline.geometry import Floats, Gaussian, Points, centroid, contour, dot, sigmoid
 from foveate.pipeline.graphs.graph import Graph, edge_cost, node_cost
+from foveate.pipeline.jit.compiler import intp, kernel, loop
 
 MOMENTS = 13  # How often an annealing is recorded, its start and its end included.
 TRIES = 3  # Refused proposals after which the next node has its turn all the same.

@@ -1,0 +1,1 @@
+"""What both strategies share of structural analysis: shapes and the basic filter operations."""

@@ -4,9 +4,9 @@ They work on the basis responses of `filters.edge_basis`, in its pixels. A norma
 that points to an edge's brighter side, so it tells bright-to-dark from dark-to-bright.
 """
 
-from foveate.pipeline.compiled import loop
-from foveate.pipeline.filters import edge_at
+from foveate.pipeline.features.filters import edge_at
 from foveate.pipeline.geometry import Floats, Points, dot, length
+from foveate.pipeline.jit.compiler import loop
 
 SEARCH_STEP = 0.75  # Pixels; finer than the finest filter, so no maximum is stepped over.
 

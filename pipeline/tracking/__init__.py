@@ -1,0 +1,1 @@
+"""A track's life, ids, smoothing, and sharing out a frame's work."""

@@ -10,12 +10,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from foveate.pipeline.analysis.finding import Finding
-from foveate.pipeline.compiled import loop
+from foveate.pipeline.detection import Detection
 from foveate.pipeline.geometry import Floats, Points, align, dot
-from foveate.pipeline.structure.shape import POINTS
+from foveate.pipeline.jit.compiler import loop
+from foveate.pipeline.landmarks import POINTS
 
-# The parts, each with its say in the head's motion. A point belongs to the first that it names.
+# The parts, each with its weight in the head's motion. A point belongs to the first that it names.
 PARTS = {
     ("nos", "nasion"): 1.0,
     ("_eye_",): 2.0,
@@ -32,7 +32,7 @@ NOSE, CORNERS, FIRST_QUICK = 0, 1, 5
 DEPTH, SHIFT, TURN = range(len(PARTS), len(PARTS) + 3)
 COUNT = len(POINTS)
 PART_OF = [[any(word in name for word in words) for words in PARTS].index(True) for name in POINTS]
-SAY = np.array(list(PARTS.values()))[PART_OF]
+WEIGHTS = np.array(list(PARTS.values()))[PART_OF]
 # What is followed: the points, their depths, and the head's shift and turn; each in its group.
 GROUP_OF = np.array([*PART_OF, *[DEPTH] * COUNT, SHIFT, TURN])
 SHARE = 1 / np.bincount(GROUP_OF)
@@ -96,7 +96,7 @@ def _steady(
     for n in range(COUNT):
         # Hidden points count little, and so do those of a part that has just moved on its own.
         trust = min(confidence[n], 0.6) ** 2 * (1 - groups[ALERT, GROUP_OF[n]])
-        weights[n] = SAY[n] * (trust + 0.02)
+        weights[n] = WEIGHTS[n] * (trust + 0.02)
         mass, centre = mass + weights[n], centre + weights[n] * shape[n]
     centre *= 1 / mass
     axis, origin = align(held, shape, weights)
@@ -118,40 +118,25 @@ def _steady(
 
 
 class Smoother:
-    """Steadies the shape and depth of one track's findings, whose times strictly increase."""
+    """Steadies the shape and depth of one track's detections, whose times strictly increase."""
 
     def __init__(self) -> None:
         self._weights = np.empty(COUNT, np.float32)
         self._values = np.zeros((DRIFT + 1, len(GROUP_OF)), np.complex128)
         self._groups = np.zeros((DRIFTED + 1, len(SHARE)))
-        self._missing = np.zeros(COUNT, bool)
+        self._missing: tuple[int, ...] = ()
         self._began: float | None = None
         self._time = 0.0
 
-    def update(self, finding: Finding, time: float) -> Finding:
-        if finding.depth is None:
-            return self._update_partial(finding, time)
+    def update(self, detection: Detection, time: float) -> Detection:
         step, self._time = time - self._time, time
-        if self._began is None:
-            self._began = time
+        if self._began is None or detection.missing != self._missing:
+            self._began, self._missing = time, detection.missing
             self._values[:], self._groups[:] = 0, 0
-            self._values[HELD, :COUNT] = self._values[SHOWN, :COUNT] = finding.shape
-            self._values[HELD, COUNT:-2], self._groups[NOISE] = finding.depth, FIRST_NOISE
-            return finding
-        shape, depth = finding.shape.copy(), finding.depth.copy()
+            self._values[HELD, :COUNT] = self._values[SHOWN, :COUNT] = detection.shape
+            self._values[HELD, COUNT:-2], self._groups[NOISE] = detection.depth, FIRST_NOISE
+            return detection
+        shape, depth = detection.shape.copy(), detection.depth.copy()
         state = step, time - self._began, self._weights, self._values, self._groups
-        _steady(shape, depth, finding.point_confidence, abs(finding.axis), *state)
-        return finding._replace(shape=shape, depth=depth)
-
-    def _update_partial(self, finding: Finding, time: float) -> Finding:
-        """A flat shape that may lack points; smoothing begins anew when it lacks others."""
-        missing = np.isnan(finding.shape)
-        if (missing != self._missing).any():
-            self._missing, self._began = missing, None
-        whole = finding._replace(
-            shape=np.where(missing, finding.centre, finding.shape),
-            point_confidence=np.where(missing, np.float32(0), finding.point_confidence),
-            depth=np.zeros(COUNT, np.float32),
-        )
-        steady = self.update(whole, time).shape
-        return finding._replace(shape=np.where(missing, finding.shape, steady))
+        _steady(shape, depth, detection.point_confidence, abs(detection.axis), *state)
+        return detection._replace(shape=shape, depth=depth)

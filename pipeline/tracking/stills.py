@@ -1,18 +1,19 @@
 """Faces in a picture on its own."""
 
+import numpy as np
+
 from foveate.config.analysis import FACES_RECORDED
 from foveate.config.settings import Settings, completed
-from foveate.pipeline.analysis.strategies import strategy_for
 from foveate.pipeline.events import Observer
 from foveate.pipeline.face import Face
-from foveate.pipeline.geometry import Pixels
-from foveate.pipeline.measures.portrait import portray
+from foveate.pipeline.features.windows import as_picture
+from foveate.pipeline.signals.build import build_face
+from foveate.pipeline.tracking.strategies import strategy_for
 from foveate.pipeline.tracking.tracker import settings_with
-from foveate.pipeline.windows import as_picture
 
 
 def find_faces(
-    picture: Pixels,
+    picture: np.ndarray,
     settings: Settings | None = None,
     *,
     max_faces: int | None = None,
@@ -20,6 +21,6 @@ def find_faces(
 ) -> list[Face]:
     """The faces in a picture (uint8, BGR or grey), the largest first; ids count from 1."""
     settings = completed(settings_with(settings, max_faces), FACES_RECORDED)
-    findings = strategy_for(settings).find(as_picture(picture), observer)
-    findings.sort(key=lambda finding: -abs(finding.axis))
-    return [portray(one, id) for id, one in enumerate(findings[: settings.max_faces], 1)]
+    detections = strategy_for(settings).detect(as_picture(picture), observer)
+    detections.sort(key=lambda detection: -abs(detection.axis))
+    return [build_face(one, id) for id, one in enumerate(detections[: settings.max_faces], 1)]

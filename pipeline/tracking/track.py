@@ -1,22 +1,21 @@
 """The life of one track: tentative, confirmed, lost, and perhaps found again."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from foveate.pipeline.analysis.finding import Finding
+from foveate.pipeline.detection import Detection
 from foveate.pipeline.face import Box, Face
-from foveate.pipeline.geometry import Points, log_odds
-from foveate.pipeline.measures.portrait import portray
-from foveate.pipeline.tracking.identity import Identity
+from foveate.pipeline.geometry import log_odds
+from foveate.pipeline.signals.build import build_face
+from foveate.pipeline.tracking.identity import Identity, Sighting
 from foveate.pipeline.tracking.smoothing import Smoother
 
-# A track lives on credit, in log-odds. Each tick adds its evidence less the rent, so a face that
-# has been clear can be unclear for a while, and a ghost that was never clear soon runs out.
-RENT = 6.0
-CONFIRMED_AT = 4.0
-MOST_CREDIT = 40.0
-ADVANCE = 2.0  # A first finding was held to a higher bar already.
+# A track has a score, in log-odds. Each tick adds its evidence less a threshold, so a face that has
+# been clear can be unclear for a while, and a ghost that was never clear soon falls under 0.
+CONFIRMED_AT, HIGHEST_SCORE = 4.0, 40.0
+FIRST_SCORE = 2.0  # A first detection was held to a higher threshold already.
 MOST_TENTATIVE = 8  # Ticks after which a track that is still tentative is dropped.
 IN_PLACE = 0.15  # In eye distances.
 MOMENTUM = 0.7  # The share of the last velocity that is expected to carry on.
@@ -29,69 +28,69 @@ class Track:
     """A face that is being followed. It has an identity once it is confirmed.
 
     Attributes:
+        last: the face as it was last observed.
         kept_out: whether it would be confirmed, if `max_faces` left room.
     """
 
-    def __init__(self, finding: Finding, time: float, min_confidence: float) -> None:
-        self.finding, self.time = finding, time
-        self.velocity, self._horizon = 0j, 0.0
-        self._rent = RENT + min(log_odds(min_confidence), 0)
-        self.ticks, self.credit = 1, log_odds(finding.confidence) + ADVANCE - self._rent
+    def __init__(self, detection: Detection, time: float, threshold: float) -> None:
+        self.last = Sighting(detection, time)
         self.identity: Identity | None = None
         self.kept_out = False
+        self._threshold, self._ticks, self._horizon = threshold, 1, 0.0
+        self._score = log_odds(detection.confidence) + FIRST_SCORE - threshold
         self._smoother = Smoother()
         self._shown: Face | None = None
 
     @property
+    def detection(self) -> Detection:
+        return self.last.detection
+
+    @property
     def size(self) -> float:
-        return abs(self.finding.axis)
+        return abs(self.detection.axis)
 
     @property
-    def earned_trust(self) -> bool:
-        return self.credit >= CONFIRMED_AT
+    def trusted(self) -> bool:
+        return self._score >= CONFIRMED_AT
 
     @property
-    def spent(self) -> bool:
+    def expired(self) -> bool:
         tentative = self.identity is None and not self.kept_out
-        return self.credit < 0 or (tentative and self.ticks > MOST_TENTATIVE)
+        return self._score < 0 or (tentative and self._ticks > MOST_TENTATIVE)
 
     def can_wait(self, time: float) -> bool:
         """Whether it would still be found again if this frame passed it over."""
-        waited = time - self.time
-        return waited < LONGEST_WAIT and abs(self.velocity) * waited < FURTHEST_UNSEEN * self.size
+        waited, speed = time - self.last.time, abs(self.last.velocity)
+        return waited < LONGEST_WAIT and speed * waited < FURTHEST_UNSEEN * self.size
 
-    def stays(self, finding: Finding) -> bool:
+    def stays(self, detection: Detection) -> bool:
         """Whether a face is clear, and where this one was."""
-        moved = np.abs(finding.shape - self.finding.shape).mean()
-        return bool(moved < IN_PLACE * self.size) and log_odds(finding.confidence) >= self._rent
+        moved = float(np.abs(detection.shape - self.detection.shape).mean())
+        return moved < IN_PLACE * self.size and log_odds(detection.confidence) >= self._threshold
 
-    def claim(self) -> float:
+    def likeness(self) -> float:
         """How well the face that it is on matches the one that it has followed."""
-        return self.identity.likeness(self.finding) if self.identity else -2.0
+        return self.identity.likeness(self.detection) if self.identity else -math.inf
 
-    def _drift(self, time: float) -> complex:
-        return MOMENTUM * self.velocity * min(time - self.time, self._horizon)
+    def expected_shift(self, time: float) -> complex:
+        return MOMENTUM * self.last.velocity * min(time - self.last.time, self._horizon)
 
-    def predict(self, time: float) -> Points:
-        return self.finding.shape + self._drift(time)
-
-    def observe(self, finding: Finding, time: float, ticks: int = 1) -> None:
-        interval = time - self.time
-        self.velocity = (finding.centre - self.finding.centre) / interval
+    def observe(self, detection: Detection, time: float, ticks: int = 1) -> None:
+        interval = time - self.last.time
+        self.last = Sighting(detection, time, (detection.centre - self.detection.centre) / interval)
         self._horizon = min(2 * interval, LONGEST_GUESS)
-        self.finding, self.time = finding, time
-        self.ticks += ticks
-        self.credit = min(
-            self.credit + ticks * (log_odds(finding.confidence) - self._rent), MOST_CREDIT
-        )
+        self._ticks += ticks
+        gain = ticks * (log_odds(detection.confidence) - self._threshold)
+        self._score = min(self._score + gain, HIGHEST_SCORE)
 
     def report(self, identity: Identity, time: float, smooth: bool) -> Face:
         """The face at this time: as observed, or predicted if this frame passed it over."""
-        if self.time == time or self._shown is None:
-            identity.learn(self.finding, self.time)
-            steady = self._smoother.update(self.finding, self.time) if smooth else self.finding
-            self._shown = portray(steady, identity.id, identity.history, self.time)
-        return self._shown if self.time == time else _carried_on(self._shown, self._drift(time))
+        detection, seen, _ = self.last
+        if seen == time or self._shown is None:
+            identity.learn(self.last)
+            steady = self._smoother.update(detection, seen) if smooth else detection
+            self._shown = build_face(steady, identity.id, identity.history, seen)
+        return self._shown if seen == time else _carried_on(self._shown, self.expected_shift(time))
 
 
 def _carried_on(face: Face, drift: complex) -> Face:

@@ -3,30 +3,28 @@
 from numbers import Real
 from typing import NoReturn
 
+import numpy as np
 from msgspec.structs import replace
 
 from foveate.config.analysis import EYE_FRACTION_IN_VIDEO, FACES_LIVE, MOST_FACES
 from foveate.config.errors import UsageError
 from foveate.config.settings import Settings, completed
-from foveate.pipeline.analysis.examiner import Care
-from foveate.pipeline.analysis.finding import Finding
-from foveate.pipeline.analysis.fitted import FittedStrategy
-from foveate.pipeline.analysis.neighbours import Neighbours, same_face
-from foveate.pipeline.analysis.strategies import strategy_for
-from foveate.pipeline.events import Observer, StageBegan
+from foveate.pipeline.budget import FULL, WorkBudget
+from foveate.pipeline.detection import Detection
+from foveate.pipeline.events import Observer, Stage, StageBegan
 from foveate.pipeline.face import Face
-from foveate.pipeline.geometry import Pixels
-from foveate.pipeline.tracking.allowance import FULL, Allowance
-from foveate.pipeline.tracking.lookout import Lookout
-from foveate.pipeline.tracking.pace import LATEST, TICK, Pace, Step
-from foveate.pipeline.tracking.roster import Roster
+from foveate.pipeline.features.windows import Picture, as_picture
+from foveate.pipeline.neighbours import Neighbours
+from foveate.pipeline.strategy import SearchContext
+from foveate.pipeline.tracking.clock import LATEST, TICK, FrameClock, Step
+from foveate.pipeline.tracking.identity_store import IdentityStore
+from foveate.pipeline.tracking.strategies import strategy_for
 from foveate.pipeline.tracking.track import Track
-from foveate.pipeline.windows import Picture, as_picture
 
 ANTICIPATED_FOR = 1.0  # Seconds for which attention favours the place where a face was lost.
-# With no room left, a face this much larger than the smallest takes its place. Every so many
-# ticks, this share of one tick's quota goes to finding such a one.
-CLEARLY_LARGER, EVERY, SEARCH_WHEN_FULL = 1.4, 3, 0.3
+CLEARLY_LARGER = (
+    1.4  # With no room left, a face this much larger than the smallest takes its place.
+)
 OVERLAP = 2.0  # In eye distances: nearer than this, one face may hide part of another.
 
 _DEFAULTS = Settings()
@@ -77,7 +75,6 @@ class Tracker:
         self.watch_limit = given.max_faces is None
         self._limit = given.max_faces or FACES_LIVE
         self.observer = observer
-        self._strategy = strategy_for(self.settings)
         self.reset()
 
     def __reduce__(self) -> NoReturn:
@@ -87,14 +84,14 @@ class Tracker:
         """Forget all faces; ids count from 1 again."""
         self.full = False
         self._tracks: list[Track] = []
-        self._roster = Roster(self.settings.tracking.memory)
-        self._lookout: Lookout | None = None
+        self._strategy = strategy_for(self.settings)
+        memory = self.settings.tracking.memory
+        self._identities = IdentityStore(memory, self._strategy.tells_faces_apart)
         self._size: tuple[int, ...] = ()
-        self._pace = Pace(self._interval)
-        self._unsearched = 0  # Ticks.
+        self._clock = FrameClock(self._interval)
 
     def update(
-        self, frame: Pixels, time: float | None = None, allowance: Allowance = FULL
+        self, frame: np.ndarray, time: float | None = None, budget: WorkBudget = FULL
     ) -> list[Face]:
         """The faces in the next frame, by id.
 
@@ -102,15 +99,12 @@ class Tracker:
             frame: uint8, BGR or grey, as OpenCV gives it.
             time: in seconds; at `rate` if left out. Going back by more than a tenth
                 of a second starts afresh.
-            allowance: how much work this frame may do.
+            budget: how much work this frame may do.
         """
         picture = as_picture(frame)
         step = self._advance(picture, time)
-        if isinstance(self._strategy, FittedStrategy):
-            leads = self._follow(self._strategy, picture, step, allowance)
-            found = self._search(self._strategy, picture, step, allowance)
-        else:
-            found, leads = self._match(self._strategy.find(picture, self.observer)), []
+        leads = self._follow(picture, step, budget)
+        found = self._search(picture, step, budget)
         searched = self._start_new(found, leads) if found or leads else set()
         self._confirm(searched if step.sparse else set(), step)
         self._begin("measure")
@@ -118,124 +112,104 @@ class Tracker:
         faces = [t.report(t.identity, self._time, smooth) for t in self._tracks if t.identity]
         return sorted(faces, key=lambda face: face.id)
 
-    def _begin(self, stage: str) -> None:
+    def _begin(self, stage: Stage) -> None:
         if self.observer:
-            self.observer(StageBegan(stage))  # type: ignore[arg-type]
+            self.observer(StageBegan(stage))
 
     def _advance(self, picture: Picture, time: float | None) -> Step:
-        if self._pace.restarts(time):
+        if self._clock.restarts(time):
             self.reset()
-        step = self._pace.advance(time)
-        self._time = self._pace.time
+        step = self._clock.advance(time)
+        self._time = self._clock.time
         if picture.pixels.shape[:2] != self._size:
-            self._size, self._lookout = picture.pixels.shape[:2], None
+            self._size = picture.pixels.shape[:2]
             for track in list(self._tracks):
                 self._lose(track)
         return step
 
-    def _start(self, finding: Finding) -> Track:
-        self._tracks.append(track := Track(finding, self._time, self.settings.min_confidence))
+    def _start(self, detection: Detection) -> Track:
+        self._tracks.append(track := Track(detection, self._time, self._strategy.track_threshold))
         return track
 
     def _lose(self, track: Track) -> None:
         self._tracks.remove(track)
         if track.identity:
-            self._roster.lost.append(track.identity)
+            self._identities.lost.append(track.identity)
 
-    def _follow(
-        self, strategy: FittedStrategy, picture: Picture, step: Step, allowance: Allowance
-    ) -> list[Finding]:
+    def _follow(self, picture: Picture, step: Step, budget: WorkBudget) -> list[Detection]:
         """Continue the tracks. Gives the faces that they led to, but that may be others.
 
         Between sparse frames only a face that kept its place is surely the same, and well fitted.
         """
         self._begin("follow")
-        leads = []
-        care, turns = Care(allowance.annealing, allowance.fine), allowance.faces
-        for turn, track in enumerate(sorted(self._tracks, key=lambda track: track.time)):
-            if turns is not None and turn >= turns and track.can_wait(self._time):
+        leads, follow = [], self._strategy.follow
+        for turn, track in enumerate(sorted(self._tracks, key=lambda track: track.last.time)):
+            if budget.faces is not None and turn >= budget.faces and track.can_wait(self._time):
                 continue
-            predicted = track.predict(self._time)
-            finding = strategy.follow(picture, predicted, track.size, care, self.observer)
-            if finding is None:
+            shift = track.expected_shift(self._time)
+            detection = follow(picture, track.detection, shift, budget, self.observer)
+            if detection is None:
                 self._lose(track)
-            elif step.sparse and not track.stays(finding):
+            elif step.sparse and not track.stays(detection):
                 self._lose(track)
-                size = abs(finding.axis)
-                if lead := strategy.follow(picture, finding.shape, size, care, self.observer):
+                if lead := follow(picture, detection, 0j, budget, self.observer):
                     leads.append(lead)
-            elif self._is_another(track, finding):
+            elif self._is_another(track, detection):
                 self._lose(track)
-                self._start(finding)
+                self._start(detection)
             else:
-                track.observe(finding, self._time, step.ticks)
-        for track in [track for track in self._tracks if track.spent]:
+                track.observe(detection, self._time, step.ticks)
+        for track in [track for track in self._tracks if track.expired]:
             self._lose(track)
-        self._part()
+        self._merge_duplicates()
         return leads
 
-    def _is_another(self, track: Track, finding: Finding) -> bool:
+    def _is_another(self, track: Track, detection: Detection) -> bool:
         """Whether someone else has taken the track's place, as after a cut."""
         known = track.identity
-        return known is not None and known.likeness(finding) < 0 and not self._overlapped(track)
+        return known is not None and known.likeness(detection) < 0 and not self._overlapped(track)
 
     def _overlapped(self, track: Track) -> bool:
-        """Whether another face is so near that this one's looks cannot be trusted."""
+        """Whether another face is so near that this one's embedding cannot be trusted."""
         return any(
-            abs(other.finding.centre - track.finding.centre) < OVERLAP * other.size
+            abs(other.detection.centre - track.detection.centre) < OVERLAP * other.size
             for other in self._tracks
             if other.identity and other is not track
         )
 
-    def _part(self) -> None:
+    def _merge_duplicates(self) -> None:
         """Where two tracks have run onto one face, keep the one that it looks like."""
         if len(self._tracks) < 2:
             return
         earlier: Neighbours[Track] = Neighbours()
         for one in list(self._tracks):
-            for other in earlier.same_as(one.finding):
+            for other in earlier.same_as(one.detection):
                 if one in self._tracks and other in self._tracks:
-                    self._lose(min(one, other, key=Track.claim))
-            earlier.add(one.finding, one)
+                    self._lose(min(one, other, key=Track.likeness))
+            earlier.add(one.detection, one)
 
-    def _search(
-        self, strategy: FittedStrategy, picture: Picture, step: Step, allowance: Allowance
-    ) -> list[Finding]:
+    def _search(self, picture: Picture, step: Step, budget: WorkBudget) -> list[Detection]:
         self._begin("attend")
-        self._lookout = self._lookout or Lookout(strategy, picture)
-        share, least_size = allowance.search, 0.0
+        least_size = 0.0
         if len(self._tracks) >= self._limit + self.watch_limit:
-            self._unsearched += step.ticks
-            if self._unsearched < EVERY:
-                return []
-            self._unsearched, share = 0, share * SEARCH_WHEN_FULL
             least_size = CLEARLY_LARGER * min(track.size for track in self._tracks)
-        tracked = [track.finding for track in self._tracks]
-        lost = [] if step.sparse else self._roster.lately_lost(self._time, ANTICIPATED_FOR)
-        return self._lookout.search(picture, tracked, lost, step, share, least_size, self.observer)
+        tracked = [track.detection for track in self._tracks]
+        lost = [] if step.sparse else self._identities.lately_lost(self._time, ANTICIPATED_FOR)
+        context = SearchContext(tracked, lost, step.ticks, step.sparse, budget.search, least_size)
+        return self._strategy.detect(picture, self.observer, context)
 
-    def _match(self, findings: list[Finding]) -> list[Finding]:
-        """Continue tracks from a search of the whole frame, and give the faces left over."""
-        for track in list(self._tracks):
-            if (own := next((f for f in findings if same_face(f, track.finding)), None)) is None:
-                self._lose(track)
-            else:
-                track.observe(own, self._time)
-                findings = [finding for finding in findings if finding is not own]
-        return findings
-
-    def _start_new(self, found: list[Finding], leads: list[Finding]) -> set[Track]:
+    def _start_new(self, found: list[Detection], leads: list[Detection]) -> set[Track]:
         """Start tracks on new faces, the largest first. Gives those that the search found."""
         followed: Neighbours[Track] = Neighbours()
         searched = set()
         for track in self._tracks:
-            followed.add(track.finding, track)
-        for n, finding in enumerate(sorted(found, key=lambda one: -abs(one.axis)) + leads):
-            if not followed.same_as(finding):
-                followed.add(finding, track := self._start(finding))
+            followed.add(track.detection, track)
+        for n, detection in enumerate(sorted(found, key=lambda one: -abs(one.axis)) + leads):
+            if not followed.same_as(detection):
+                followed.add(detection, track := self._start(detection))
                 if n < len(found):
                     searched.add(track)
-                elif not track.earned_trust:
+                elif not track.trusted:
                     self._lose(track)
         return searched
 
@@ -244,16 +218,16 @@ class Tracker:
         self.full = False
         if not (tentative := [track for track in self._tracks if track.identity is None]):
             return
-        faces = [(one.finding, one.earned_trust or one in as_in_a_picture) for one in tentative]
-        identities = self._roster.recognise(faces, self._time, step)
+        faces = [(one.detection, one.trusted or one in as_in_a_picture) for one in tentative]
+        identities = self._identities.recognise(faces, self._time, step)
         for track, known in zip(tentative, identities, strict=True):
-            awaited = self._roster.lately_lost(self._time, self._roster.memory)
-            new = track.earned_trust and not (awaited and self._overlapped(track))
-            trusted = known or new or track in as_in_a_picture or track.finding.appearance is None
+            awaited = self._identities.lately_lost(self._time, self._identities.memory)
+            new = track.trusted and not (awaited and self._overlapped(track))
+            trusted = known or new or track in as_in_a_picture
             if (trusted or track.kept_out) and self._make_room(track):
-                track.identity = known or self._roster.enrol(track.finding, self._time)
+                track.identity = known or self._identities.enrol(track.detection, self._time)
             elif known:
-                self._roster.lost.append(known)
+                self._identities.lost.append(known)
 
     def _make_room(self, newcomer: Track) -> bool:
         """One face that finds no room is followed on, so that `full` holds while it is there."""

@@ -1,0 +1,1 @@
+"""`foveate process`: planning, resuming and running many files."""

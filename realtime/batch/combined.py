@@ -5,11 +5,12 @@ import os
 import uuid
 from pathlib import Path
 
-from foveate.realtime.batch.job import LINE_OUTPUTS, Target
+from foveate.realtime.batch.job import Target
 from foveate.realtime.batch.names import partial_of
-from foveate.realtime.batch.record import Outcome, Recipe, publish
+from foveate.realtime.batch.record import Outcome, Provenance, publish
 from foveate.realtime.outputs.fields import Selection
 from foveate.realtime.outputs.lines import LineFile, make_folder
+from foveate.realtime.outputs.table import OUTPUTS, OutputOptions
 
 _COPIED_AT_ONCE = 1 << 20
 
@@ -29,7 +30,7 @@ class Combined:
             self._pieces = scratch / f"foveate-{uuid.uuid4().hex}.partial.d"
         make_folder(self.path.parent)
         # It stays open throughout, or the reader of a named pipe would see an end after each job.
-        self._header = LINE_OUTPUTS[self.kind](self.path, selection)
+        self._header = OUTPUTS[self.kind].open(self.path, OutputOptions(selection))
 
     @property
     def direct(self) -> Target:
@@ -62,11 +63,11 @@ class Combined:
         if self._target.role == "stream":
             self.discard_pieces()
 
-    def finish(self, recipe: Recipe, outcomes: list[Outcome]) -> None:
+    def finish(self, provenance: Provenance, outcomes: list[Outcome]) -> None:
         self.discard_pieces()
         if self._target.role != "result":
             return
         if any(outcome.fingerprint for outcome in outcomes):
-            publish(self._target.path, recipe, outcomes)
+            publish(self._target.path, provenance, outcomes)
         elif not any(outcome.summary.frames for outcome in outcomes):
             self.path.unlink()

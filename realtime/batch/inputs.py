@@ -17,6 +17,7 @@ from foveate.realtime.sources.files import (
     source_name,
     why_not,
 )
+from foveate.realtime.sources.picture import holds_picture
 
 # What Windows, macOS, Synology drives and Linux keep for themselves, without a leading dot.
 _HIDDEN = {"$recycle.bin", "system volume information", "__macosx", "@eadir", "lost+found"}
@@ -138,6 +139,4 @@ def _media_below(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
 def _is_picture(path: Path) -> bool:
     if path.suffix.lower() in MEDIA_SUFFIXES:
         return path.suffix.lower() in PICTURE_SUFFIXES
-    from foveate.realtime.sources.picture import holds_picture
-
     return holds_picture(path)

@@ -4,38 +4,35 @@ import math
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from foveate.config import Settings
 from foveate.config.errors import FoveateError
+from foveate.metadata import version
+from foveate.pipeline import Tracker, find_faces
 from foveate.pipeline.models import model_digest
 from foveate.realtime.batch.inputs import Input
 from foveate.realtime.batch.names import WRITTEN_PICTURES, Kind, partial_of
-from foveate.realtime.batch.record import Fingerprint, Outcome, Recipe, publish, stamp
-from foveate.realtime.outputs.base import Output, Result
+from foveate.realtime.batch.record import Fingerprint, Outcome, Provenance, publish, stamp
+from foveate.realtime.frames import Frame, Result
+from foveate.realtime.outputs.base import Output
 from foveate.realtime.outputs.claims import InUse, claimed, refuse_existing
-from foveate.realtime.outputs.csv import CsvOutput
 from foveate.realtime.outputs.fields import Selection
-from foveate.realtime.outputs.jsonl import JsonLinesOutput
 from foveate.realtime.outputs.lines import Unwritable, make_folder
-from foveate.realtime.outputs.summary import Summary, Tally
-from foveate.realtime.runner import run
-from foveate.realtime.sources.base import Frame, Source
+from foveate.realtime.outputs.summary import Summary, SummaryOutput
+from foveate.realtime.outputs.table import OUTPUTS, OutputOptions
+from foveate.realtime.runner.threads import run
+from foveate.realtime.sources.base import Source
 from foveate.realtime.sources.files import Unreadable
+from foveate.realtime.sources.picture import PictureFile
+from foveate.realtime.sources.sequence import FrameSequence
 from foveate.realtime.sources.video import VideoFile
-from foveate.realtime.version import version
 
-if TYPE_CHECKING:
-    from foveate.realtime.sources.picture import PictureFile
-    from foveate.realtime.sources.sequence import FrameSequence
-
-    Moving = VideoFile | FrameSequence
-    Opened = Moving | PictureFile
-
+Moving = VideoFile | FrameSequence
+Opened = Moving | PictureFile
 Report = Callable[[int, int, float], None]
 """Is told a job's number, its frames so far, and the share of it that they are."""
 
-LINE_OUTPUTS: dict[str, Callable[..., Output]] = {"jsonl": JsonLinesOutput, "csv": CsvOutput}
 _FRAMES_A_REPORT = 16
 
 
@@ -60,14 +57,14 @@ class Job(NamedTuple):
     targets: tuple[Target, ...]
     settings: Settings
     selection: Selection
-    recipe: Recipe
+    provenance: Provenance
     overwrite: bool = False
     patience: float = 0.0
 
 
 def run_job(job: Job, report: Report | None = None) -> Outcome:
     """Whatever is wrong with this one file is in the outcome. A full disk or a rival is raised."""
-    if (version(), model_digest()) != (job.recipe.version, job.recipe.model):
+    if (version(), model_digest()) != (job.provenance.version, job.provenance.model):
         raise FoveateError("a worker has another version of foveate, or another model")
     summary = Summary(job.input.name)
     try:
@@ -82,7 +79,7 @@ def run_job(job: Job, report: Report | None = None) -> Outcome:
                 stack.callback(_discard_if_empty, result, summary)
             outcome = Outcome(summary, _analyse(source, job, summary, report))
             for result in results:
-                publish(result, job.recipe, [outcome])
+                publish(result, job.provenance, [outcome])
             return outcome
     except Unreadable as error:
         summary.failure = error.reason
@@ -103,19 +100,19 @@ def _discard_if_empty(result: Path, summary: Summary) -> None:
             partial_of(result).unlink()
 
 
-def _analyse(source: "Opened", job: Job, summary: Summary, report: Report | None) -> Fingerprint:
+def _analyse(source: Opened, job: Job, summary: Summary, report: Report | None) -> Fingerprint:
     before = stamp(job.input.files)
     with ExitStack() as stack:
         outputs: list[Output] = []
         for target in job.targets:
-            outputs.append(_output(target, job, source, summary))
+            outputs.append(_output(target, job, source))
             stack.callback(outputs[-1].close)
-        outputs.append(Tally(summary))
+        outputs.append(SummaryOutput(summary))
         stack.callback(outputs[-1].close)
-        if job.input.is_picture:
+        if isinstance(source, PictureFile):
             _look(source, job.settings, outputs, summary)
         else:
-            _follow(cast("Moving", source), job, outputs, summary, report)
+            _follow(source, job, outputs, summary, report)
     summary.losses = source.losses
     fingerprint = Fingerprint.of(job.input.files)
     if (fingerprint.size, fingerprint.modified_ns) != before:
@@ -123,44 +120,31 @@ def _analyse(source: "Opened", job: Job, summary: Summary, report: Report | None
     return fingerprint
 
 
-def _open(job: Job) -> "Opened":
+def _open(job: Job) -> Opened:
     path, name, rotate = job.input.path, job.input.name, job.settings.rotate
     if job.input.is_picture:
-        from foveate.realtime.sources.picture import PictureFile
-
         return PictureFile(path, name, rotate=rotate)
-    end = math.inf if job.recipe.end is None else job.recipe.end
-    start = job.recipe.start
-    if job.input.frames and (rate := job.recipe.sequence):
-        from foveate.realtime.sources.sequence import FrameSequence
-
+    end = math.inf if job.provenance.end is None else job.provenance.end
+    start = job.provenance.start
+    if job.input.frames and (rate := job.provenance.sequence):
         return FrameSequence(job.input.frames, rate, name, rotate=rotate, start=start, end=end)
     # Grey is analysed whatever is written, so that the results do not depend on that.
-    colour = any(target.kind not in LINE_OUTPUTS for target in job.targets)
+    colour = any(OUTPUTS[target.kind].draws for target in job.targets)
     return VideoFile(path, name, rotate=rotate, start=start, end=end, grey=True, colour=colour)
 
 
-def _output(target: Target, job: Job, source: "Opened", summary: Summary) -> Output:
+def _output(target: Target, job: Job, source: Opened) -> Output:
     path = partial_of(target.path) if target.role == "result" else target.path
     make_folder(path.parent)
-    if target.kind in LINE_OUTPUTS:
-        return LINE_OUTPUTS[target.kind](path, job.selection, append=target.role == "stream")
-    if target.kind == "plot":
-        from foveate.realtime.outputs.timeline import TimelineOutput
-
-        return TimelineOutput(path, summary)
-    from foveate.realtime.outputs.annotated import AnnotatedPicture, AnnotatedVideo
-
-    if path.suffix.lower() in WRITTEN_PICTURES:
-        return AnnotatedPicture(path)
-    return AnnotatedVideo(path, None if job.input.is_picture else cast("Moving", source))
+    still = target.kind == "video" and path.suffix.lower() in WRITTEN_PICTURES
+    original = None if isinstance(source, PictureFile) else source
+    options = OutputOptions(job.selection, original=original, append=target.role == "stream")
+    return OUTPUTS["picture" if still else target.kind].open(path, options)
 
 
 def _follow(
-    video: "Moving", job: Job, outputs: list[Output], summary: Summary, report: Report | None
+    video: Moving, job: Job, outputs: list[Output], summary: Summary, report: Report | None
 ) -> None:
-    from foveate.pipeline import Tracker
-
     tracker = Tracker(job.settings, rate=1 / video.interval)
     tracker.watch_limit = True
     length = min(video.duration or math.inf, video.end) - video.start
@@ -181,8 +165,6 @@ def _follow(
 
 
 def _look(picture: Source, settings: Settings, outputs: list[Output], summary: Summary) -> None:
-    from foveate.pipeline import find_faces
-
     for frame in picture:
         faces = find_faces(frame.image, settings)
         summary.limit_frames += len(faces) == settings.max_faces

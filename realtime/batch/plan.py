@@ -16,7 +16,7 @@ from foveate.realtime.batch.names import (
     record_of,
     result_name,
 )
-from foveate.realtime.batch.record import Outcome, Recipe, Record, read_record
+from foveate.realtime.batch.record import Outcome, Provenance, Record, read_record
 from foveate.realtime.outputs.claims import refuse_existing
 from foveate.realtime.outputs.h264 import CONTAINERS, container_format
 from foveate.realtime.outputs.lines import STANDARD_OUTPUT
@@ -44,7 +44,7 @@ def make_plan(
     inputs: list[Input],
     named: dict[Kind, Path],
     out: Path | None,
-    recipe: Recipe,
+    provenance: Provenance,
     *,
     several: bool,
     summarised: bool,
@@ -76,9 +76,9 @@ def make_plan(
             if overwrite or not os.path.exists(target.path):  # noqa: PTH110  It never raises.
                 plan.missing[number].append(target)
             else:
-                plan.earlier[number] = _earlier(target.path, inputs[number], recipe)
+                plan.earlier[number] = _earlier(target.path, inputs[number], provenance)
     if plan.summary and not overwrite and plan.summary.exists():
-        _check_summary(plan.summary, inputs, recipe)
+        _check_summary(plan.summary, inputs, provenance)
     return plan
 
 
@@ -143,16 +143,16 @@ def _refusal(result: Path, why: str) -> FoveateError:
     return FoveateError(f"{result} {why}; name another folder, or make all anew with --overwrite")
 
 
-def _matching_record(result: Path, recipe: Recipe) -> Record:
+def _matching_record(result: Path, provenance: Provenance) -> Record:
     if (record := read_record(result)) is None or not record.inputs:
         raise _refusal(result, "exists, with no record of what made it")
-    if difference := recipe.difference(record.recipe):
+    if difference := provenance.difference(record.provenance):
         raise _refusal(result, f"was made with {difference}")
     return record
 
 
-def _earlier(result: Path, each: Input, recipe: Recipe) -> Outcome:
-    outcome = _matching_record(result, recipe).inputs[0]
+def _earlier(result: Path, each: Input, provenance: Provenance) -> Outcome:
+    outcome = _matching_record(result, provenance).inputs[0]
     same = outcome.fingerprint and (
         not os.path.exists(each.path) or outcome.fingerprint.matches(each.files)  # noqa: PTH110
     )
@@ -161,11 +161,11 @@ def _earlier(result: Path, each: Input, recipe: Recipe) -> Outcome:
     return outcome
 
 
-def _check_summary(summary: Path, inputs: list[Input], recipe: Recipe) -> None:
+def _check_summary(summary: Path, inputs: list[Input], provenance: Provenance) -> None:
     """Files may come and go in a study, but a summary that shares none is another study's."""
     record = read_record(summary)
     if record and not any(outcome.fingerprint for outcome in record.inputs):
         return
-    before = {outcome.summary.source for outcome in _matching_record(summary, recipe).inputs}
+    before = {outcome.summary.source for outcome in _matching_record(summary, provenance).inputs}
     if before.isdisjoint(each.name for each in inputs):
         raise _refusal(summary, "was made from other inputs")

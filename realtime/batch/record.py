@@ -9,19 +9,20 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from foveate.config import Settings, live
+from foveate.config import Settings
+from foveate.config.provenance import result_settings
+from foveate.metadata import version
 from foveate.pipeline.models import model_digest
 from foveate.realtime.batch.names import partial_of, record_of
 from foveate.realtime.outputs.fields import ALL, FORMAT_VERSION, Selection
 from foveate.realtime.outputs.lines import unwritable
 from foveate.realtime.outputs.summary import Summary
-from foveate.realtime.version import version
 
 _WORTH_SYNCING = 1_000_000
 """Bytes. Waiting for the disk after each small result would take longer than making it."""
 
 
-class Recipe(Struct, frozen=True):
+class Provenance(Struct, frozen=True):
     """All that decides a result, apart from its input."""
 
     version: str
@@ -33,7 +34,7 @@ class Recipe(Struct, frozen=True):
     end: float | None
     sequence: float | None = None
 
-    def difference(self, other: "Recipe") -> str | None:
+    def difference(self, other: "Provenance") -> str | None:
         """How `other` differs, in words."""
         ours, theirs = (
             msgspec.structs.asdict(each) | {"settings": None} | each.settings
@@ -50,23 +51,16 @@ class Recipe(Struct, frozen=True):
         return None
 
 
-def make_recipe(
+def make_provenance(
     settings: Settings,
     selection: Selection,
     start: float,
     end: float | None,
     sequence: float | None,
-) -> Recipe:
-    """The settings of camera, window and kiosk are left out: they change no result."""
-    values = msgspec.json.decode(msgspec.json.encode(settings))
-    flat: dict[str, Any] = {}
-    for name, value in values.items():
-        if not isinstance(value, dict):
-            flat[name] = value
-        elif type(getattr(settings, name)).__module__ != live.__name__:
-            flat |= {f"{name}.{key}": each for key, each in value.items()}
+) -> Provenance:
+    flat = result_settings(settings)
     fields = None if selection.names == ALL.names else selection.names
-    return Recipe(version(), FORMAT_VERSION, model_digest(), flat, fields, start, end, sequence)
+    return Provenance(version(), FORMAT_VERSION, model_digest(), flat, fields, start, end, sequence)
 
 
 class Fingerprint(Struct, frozen=True):
@@ -116,12 +110,12 @@ class Outcome(Struct):
     place: str | None = None
 
 
-class Record(Recipe, frozen=True):
+class Record(Provenance, frozen=True):
     inputs: list[Outcome] = []
 
     @property
-    def recipe(self) -> Recipe:
-        return Recipe(*msgspec.structs.astuple(self)[:-1])
+    def provenance(self) -> Provenance:
+        return Provenance(*msgspec.structs.astuple(self)[:-1])
 
 
 def read_record(result: Path) -> Record | None:
@@ -131,12 +125,12 @@ def read_record(result: Path) -> Record | None:
         return None
 
 
-def publish(result: Path, recipe: Recipe, inputs: list[Outcome]) -> None:
+def publish(result: Path, provenance: Provenance, inputs: list[Outcome]) -> None:
     """Give a whole result its final name.
 
     In this order, a kill at any point leaves no result without its record, or with another's.
     """
-    record = Record(**msgspec.structs.asdict(recipe), inputs=inputs)
+    record = Record(**msgspec.structs.asdict(provenance), inputs=inputs)
     partial = partial_of(result)
     try:
         if partial.stat().st_size > _WORTH_SYNCING:

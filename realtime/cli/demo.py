@@ -37,18 +37,19 @@ def demo(
 
 def _write_video(settings: Settings) -> None:
     from foveate.pipeline import Tracker
-    from foveate.realtime.display.keepsakes import new_file
-    from foveate.realtime.outputs.base import Result
-    from foveate.realtime.outputs.recorder import Recorder
-    from foveate.realtime.runner import run
+    from foveate.realtime.frames import Result
+    from foveate.realtime.outputs.table import OUTPUTS, OutputOptions
+    from foveate.realtime.runner.threads import run
     from foveate.realtime.sources.video import VideoFile
+    from foveate.realtime.viewer.snapshots import new_file
 
     warm_up(drawing=True)
     tracker, path = Tracker(settings), new_file(".mp4", "foveate-demo")
-    with closing(Recorder(path, settings.live.style, lossy=False)) as recorder:
+    styled = OutputOptions(style=lambda: settings.live.style)
+    with closing(OUTPUTS["video"].open(path, styled)) as video:
         run(
             VideoFile(DEMO, rotate=settings.rotate),
             lambda frame: Result(frame, tracker.update(frame.image, frame.time)),
-            [recorder],
+            [video],
         )
     say(f"There is no display, so the annotated video was written to {path.absolute()}")

@@ -43,8 +43,8 @@ def explain(
     for loss in source.losses:
         say(f"foveate: {source.name}: {loss}")
 
-    from foveate.realtime import explanation
-    from foveate.realtime.drawing.sheet import draw_sheet
+    from foveate.realtime.explain import explanation
+    from foveate.realtime.explain.sheet import draw_sheet
     from foveate.realtime.outputs.annotated import save_picture
 
     warm_up(drawing=True)

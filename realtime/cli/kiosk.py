@@ -30,10 +30,10 @@ def kiosk(
     running.check_targets(source, [stats])
     running.prepare()
 
-    from foveate.realtime.display.kiosk import Kiosk
-    from foveate.realtime.drawing.kiosk.theme import Theme
+    from foveate.realtime.kiosk.drawing.theme import Theme
+    from foveate.realtime.kiosk.exhibit import Kiosk
     from foveate.realtime.outputs.window import Window, has_display
-    from foveate.realtime.session import Session
+    from foveate.realtime.runner.session import Session
     from foveate.realtime.sources.opening import open_source
 
     theme = Theme(_beside(config, settings.kiosk))

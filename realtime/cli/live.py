@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -12,10 +12,6 @@ from foveate.config.errors import FoveateError
 from foveate.realtime.cli import options, running
 from foveate.realtime.cli.shell import say
 from foveate.realtime.cli.warming import warm_up
-from foveate.realtime.outputs.lines import name_of
-
-if TYPE_CHECKING:
-    from foveate.realtime.outputs.base import Output
 
 
 def live(
@@ -52,25 +48,22 @@ def live(
     running.check_targets(source, targets := [jsonl, csv, record, stats])
     running.prepare()
 
-    from foveate.realtime.display.keepsakes import RecordButton
     from foveate.realtime.outputs.background import DataFile
-    from foveate.realtime.outputs.csv import CsvOutput
     from foveate.realtime.outputs.fields import select
-    from foveate.realtime.outputs.h264 import container_format
-    from foveate.realtime.outputs.jsonl import JsonLinesOutput
-    from foveate.realtime.outputs.osc import OscOutput
+    from foveate.realtime.outputs.table import OUTPUTS, OutputOptions, open_live
+    from foveate.realtime.runner.session import Session
     from foveate.realtime.runner.threads import POLL
-    from foveate.realtime.session import Session
     from foveate.realtime.sources.opening import open_source
+    from foveate.realtime.viewer.recording import RecordButton
 
-    selection = select(fields)
-    if record:
-        container_format(record)
-    slots = settings.max_faces or FACES_LIVE
-    outputs: list[Output] = [OscOutput(osc, slots, selection)] if osc else []
+    chosen = OutputOptions(select(fields), settings.max_faces or FACES_LIVE)
+    named: dict[str, str | Path | None] = {"osc": osc, "csv": csv, "jsonl": jsonl}
+    for name, to in (named | {"video": record}).items():
+        if to:
+            OUTPUTS[name].check(to)
     if not no_window:
-        from foveate.realtime.display.viewer import Viewer
         from foveate.realtime.outputs.window import Window, has_display
+        from foveate.realtime.viewer.viewer import Viewer
 
         if not has_display():
             raise FoveateError("there is no display for a window; --no-window runs without one")
@@ -80,19 +73,18 @@ def live(
         opened = stack.enter_context(closing(open_source(source, settings, loop=loop)))
         warm_up(drawing=bool(record) or not no_window)
         signals = stack.enter_context(running.deferred_signals())
-        for output in outputs:
-            stack.callback(output.close)
-        files = [
-            stack.enter_context(closing(DataFile(kind(path, selection), name_of(path))))
-            for kind, path in ((CsvOutput, csv), (JsonLinesOutput, jsonl))
-            if path
+        outputs = [
+            stack.enter_context(closing(open_live(name, to, chosen)))
+            for name, to in named.items()
+            if to
         ]
+        files = [output for output in outputs if isinstance(output, DataFile)]
         stack.callback(running.drain, files, signals)
         recorder = stack.enter_context(closing(RecordButton(settings.live.style, record)))
         # A slow file gets fresh frames with gaps, unless that would starve OSC too.
         pacing = [] if osc else files
         session = Session(
-            opened, settings, [*outputs, *files, recorder], lambda: any(f.lags for f in pacing)
+            opened, settings, [*outputs, recorder], lambda: any(f.lags for f in pacing)
         )
         if no_window:
             running.hold(session, lambda: not session.wait(POLL), signals, seconds, stats)

@@ -64,16 +64,20 @@ def measure(
     sheets = _sheets(sheet, inputs, given.is_dir(), overwrite)
     warm_up(drawing=bool(sheets))
 
-    from foveate.realtime.drawing.measurements import draw_measurements
-    from foveate.realtime.examination import examine
+    from foveate.realtime.measure.examination import examine
+    from foveate.realtime.measure.report import json_line, table
+    from foveate.realtime.measure.sheet import draw_measurements
     from foveate.realtime.outputs.annotated import save_picture
     from foveate.realtime.outputs.lines import STANDARD_OUTPUT, LineFile
-    from foveate.realtime.outputs.measurements import json_line, table
+    from foveate.realtime.sources.picture import PictureFile
+    from foveate.realtime.sources.video import VideoFile
 
     out, failed = LineFile(STANDARD_OUTPUT), False
     for each in inputs:
         try:
-            result = examine(each, settings, pupil_distance)
+            reader = PictureFile if each.is_picture else VideoFile
+            source = reader(each.path, each.name, rotate=settings.rotate)
+            result = examine(source, settings, pupil_distance)
         except FoveateError as error:
             say(f"foveate: {error}")
             failed = True

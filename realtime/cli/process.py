@@ -16,7 +16,7 @@ from foveate.realtime.cli import options
 from foveate.realtime.cli.shell import FAILED, say
 
 if TYPE_CHECKING:
-    from foveate.realtime.batch.study import Study
+    from foveate.realtime.batch.batch import Batch
     from foveate.realtime.outputs.summary import Summary
 
 SLOWEST, FASTEST = 1e-6, 1000
@@ -85,10 +85,10 @@ def process(
     by_default = not (named or out)
     out = DEFAULT_FOLDER if by_default else out
 
-    from foveate.realtime.batch.study import Request, Study
+    from foveate.realtime.batch.batch import Batch, Request
     from foveate.realtime.outputs.fields import select
 
-    study = Study(
+    batch = Batch(
         Request(
             inputs,
             named,
@@ -109,16 +109,16 @@ def process(
         _compile_once(drawing=video is not None)
     data_on_terminal = Path("-") in named.values() and sys.stdout.isatty()
     try:
-        study.run(_tell_trouble, show_progress=sys.stderr.isatty() and not data_on_terminal)
+        batch.run(_tell_trouble, show_progress=sys.stderr.isatty() and not data_on_terminal)
     except KeyboardInterrupt:
         say("Interrupted. What was unfinished has 'partial' in its name.")
         raise
-    _conclude(study, settings)
+    _conclude(batch, settings)
 
 
 def _compile_once(*, drawing: bool) -> None:
     """Here, where it can be shown, and not in each worker."""
-    from foveate.pipeline.kernel_cache import is_complete
+    from foveate.pipeline.jit.cache import is_complete
 
     if drawing or not is_complete():
         from foveate.realtime.cli.warming import warm_up
@@ -151,19 +151,19 @@ def _listing(names: list[str]) -> str:
     return names[0] + (f" and {_count(len(names) - 1, 'other file')}" if len(names) > 1 else "")
 
 
-def _conclude(study: "Study", settings: Settings) -> None:
-    summaries = [outcome.summary for outcome in study.outcomes]
+def _conclude(batch: "Batch", settings: Settings) -> None:
+    summaries = [outcome.summary for outcome in batch.outcomes]
     if full := [summary.source for summary in summaries if summary.limit_frames]:
         limit = _count(settings.max_faces or FACES_RECORDED, "face")
         say(f"The limit of {limit} was reached in {_listing(full)}; --max-faces raises it.")
-    videos = (one for one, each in zip(summaries, study.inputs, strict=True) if not each.is_picture)
+    videos = (one for one, each in zip(summaries, batch.inputs, strict=True) if not each.is_picture)
     if empty := [summary.source for summary in videos if summary.frames and not summary.seen]:
         say(f"No face was found in {_listing(empty)}. {options.IF_NO_FACE}")
     statuses = [summary.status for summary in summaries]
     if statuses != ["failed"]:
         frames = sum(summary.frames for summary in summaries)
         faces = sum(len(summary.seen) for summary in summaries)
-        notes = {"done before": study.skipped} | {
+        notes = {"done before": batch.skipped} | {
             status: statuses.count(status) for status in ("damaged", "failed")
         }
         remarks = "".join(f"; {number:,} {note}" for note, number in notes.items() if number)

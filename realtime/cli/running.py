@@ -21,7 +21,7 @@ from foveate.realtime.outputs.lines import STANDARD_OUTPUT, LineFile
 
 if TYPE_CHECKING:
     from foveate.realtime.outputs.background import DataFile
-    from foveate.realtime.session import Session
+    from foveate.realtime.runner.session import Session
 
 SourceArgument = Annotated[
     str | None,
@@ -107,16 +107,16 @@ def drain(files: Sequence["DataFile"], signals: list[int]) -> None:
 def deferred_signals() -> Iterator[list[int]]:
     """Note signals in the list, so that none cuts a write short; raise for them at the end."""
     received: list[int] = []
-    heeded = [
+    caught = [
         each
         for each in ENDINGS
         if each == signal.SIGINT or signal.getsignal(each) != signal.SIG_IGN
     ]
-    usual = [signal.signal(each, lambda number, _: received.append(number)) for each in heeded]
+    usual = [signal.signal(each, lambda number, _: received.append(number)) for each in caught]
     try:
         yield received
     finally:
-        for each, handler in zip(heeded, usual, strict=True):
+        for each, handler in zip(caught, usual, strict=True):
             signal.signal(each, handler)
     if received:
         raise KeyboardInterrupt

@@ -92,7 +92,7 @@ def _end_if_unread(error: BaseException | None) -> None:
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from foveate.realtime.version import version
+        from foveate.metadata import version
 
         print(f"foveate {version()}")
         raise typer.Exit

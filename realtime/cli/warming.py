@@ -12,9 +12,9 @@ POLL = 0.1
 
 def warm_up(*, drawing: bool = False) -> None:
     """Load the analysis's kernels and, if asked, those that draw."""
-    from foveate.pipeline.kernel_cache import compiling
+    from foveate.pipeline.jit.cache import compiling
 
-    # The compiler does not heed Ctrl-C, so it gets a thread, and is abandoned with the process.
+    # The compiler ignores Ctrl-C, so it gets a thread, and is abandoned with the process.
     compiling.clear()
     work: Future[None] = Future()
     threading.Thread(

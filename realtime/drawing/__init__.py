@@ -1,0 +1,1 @@
+"""The overlay, the attention view and plots."""

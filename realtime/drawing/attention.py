@@ -11,7 +11,7 @@ from foveate.realtime.drawing.paint import WHITE, Colour, Floats, Image, dots, e
 from foveate.realtime.drawing.saliency import SaliencyMap
 from foveate.realtime.drawing.text import write
 from foveate.realtime.drawing.viewport import Viewport
-from foveate.realtime.outputs.base import Result
+from foveate.realtime.frames import Result
 
 ACCEPTED: Colour = (212, 234, 94)
 REFUSED: Colour = (133, 113, 251)

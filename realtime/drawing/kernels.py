@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from foveate.pipeline.compiled import intp, kernel, loop
+from foveate.pipeline.jit.compiler import intp, kernel, loop
 
 Image = NDArray[np.uint8]
 Floats = NDArray[np.float32]

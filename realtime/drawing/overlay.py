@@ -21,7 +21,7 @@ COLOURS = tuple(map(colour_of, PALETTE))
 RAY = 0.9
 
 
-def draw(frame: Image, faces: Iterable[Face], style: Style = "signals") -> Image:
+def draw(frame: np.ndarray, faces: Iterable[Face], style: Style = "signals") -> Image:
     """Draw the faces on the frame itself, and return it.
 
     Args:

@@ -11,7 +11,6 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from foveate.realtime.drawing.text import INTER
-from foveate.realtime.outputs.summary import Seen, Summary
 
 THUMBNAIL = 128
 MOST_PEOPLE = 64
@@ -44,25 +43,28 @@ SIGNALS = [name for lane in LANES for name in lane.curves]
 class Person:
     """`ranges` holds, for each slot of time with the face, the least and greatest `SIGNALS`."""
 
+    id: int
+    frames: int = 0
+    blink_count: int = 0
     thumbnail: np.ndarray | None = None
     ranges: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
     blinks: list[float] = field(default_factory=list)
 
 
 def draw_timeline(
-    summary: Summary, people: dict[int, Person], times: dict[int, float]
+    title: str, frames: int, people: list[Person], times: dict[int, float]
 ) -> np.ndarray:
     """The plot as BGR. `times` gives, in order, the time of each slot in which there is a frame."""
-    longest = sorted(summary.seen, key=lambda seen: -seen.frames)[:MOST_PEOPLE]
-    sheet = _Sheet(len(longest), times, [people[seen.id] for seen in longest])
-    count = len(summary.seen)
+    longest = sorted(people, key=lambda person: (-person.frames, person.id))[:MOST_PEOPLE]
+    sheet = _Sheet(len(longest), times, longest)
+    count = len(people)
     faces = {0: "no face", 1: "1 face"}.get(count, f"{count} faces")
     if count > MOST_PEOPLE:
         faces += f", of which the {MOST_PEOPLE} seen longest are shown"
-    sheet.text((MARGIN, 32), summary.source, 24)
-    sheet.text((MARGIN, 60), f"{summary.frames:,} frames, {faces}", 15, FAINT)
-    for row, seen in enumerate(sorted(longest, key=lambda seen: seen.id)):
-        sheet.person(HEADER + row * ROW, seen, people[seen.id], seen.frames / summary.frames)
+    sheet.text((MARGIN, 32), title, 24)
+    sheet.text((MARGIN, 60), f"{frames:,} frames, {faces}", 15, FAINT)
+    for row, person in enumerate(sorted(longest, key=lambda person: person.id)):
+        sheet.person(HEADER + row * ROW, person, person.frames / frames)
     return cv2.cvtColor(np.asarray(sheet.image), cv2.COLOR_RGB2BGR)
 
 
@@ -92,12 +94,12 @@ class _Sheet:
         self._pen.text(at, " ".join(words.splitlines()), colour, _font(size), anchor)
         return at[0] + _font(size).getlength(words)
 
-    def person(self, top: int, seen: Seen, person: Person, coverage: float) -> None:
+    def person(self, top: int, person: Person, coverage: float) -> None:
         if person.thumbnail is not None:
             self.image.paste(Image.fromarray(person.thumbnail[..., ::-1]), (MARGIN, top))
-        self.text((MARGIN, top + THUMBNAIL + 16), f"id {seen.id}", 17)
+        self.text((MARGIN, top + THUMBNAIL + 16), f"id {person.id}", 17)
         self.text((MARGIN, top + THUMBNAIL + 37), f"in {coverage:.0%} of frames", 13, FAINT)
-        blinks = f"{seen.blinks} blink{'' if seen.blinks == 1 else 's'}"
+        blinks = f"{person.blink_count} blink{'' if person.blink_count == 1 else 's'}"
         self.text((MARGIN, top + THUMBNAIL + 55), blinks, 13, FAINT)
         for x, label in self._ticks.items():
             self.text((x, top - 10), label, 12, FAINT, "mm")

@@ -1,0 +1,1 @@
+"""Files, OSC and the window, behind one interface."""

@@ -6,9 +6,10 @@ import threading
 import numpy as np
 
 from foveate.config.errors import FoveateError
-from foveate.realtime.outputs.base import Output, Result
-from foveate.realtime.runner.handover import Handover
+from foveate.realtime.frames import Handover, Result
+from foveate.realtime.outputs.base import Output
 
+WAITING = 6  # Frames with their pixels: few, so that closing is quick on a slow machine too.
 LAGGING = 16  # Frames: a disk may hesitate for half a second.
 MOST_FACES_BEHIND = 100_000  # That is an hour of one face, in about 300 MB.
 
@@ -21,7 +22,7 @@ class Background:
             one is skipped.
     """
 
-    def __init__(self, output: Output, capacity: int, *, lossy: bool = False) -> None:
+    def __init__(self, output: Output, capacity: int = WAITING, *, lossy: bool = False) -> None:
         self._output = output
         self._waiting: Handover[Result] = Handover(capacity, lossy=lossy)
         self._failure: Exception | None = None

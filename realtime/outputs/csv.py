@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from foveate.realtime.outputs.base import Result
+from foveate.realtime.frames import Result
 from foveate.realtime.outputs.fields import ALL, CONFIDENCE_DECIMALS, Selection, rounded
 from foveate.realtime.outputs.lines import LineFile
 
@@ -22,7 +22,7 @@ class CsvOutput:
         self, path: str | Path, selection: Selection = ALL, *, append: bool = False
     ) -> None:
         self._selection = selection
-        named = [field.name for field in selection.fields]
+        named = [column.name for column in selection.columns]
         named += [f"{name}_{part}" for name in selection.landmarks for part in ("x", "y", "conf")]
         self._blanks = b"," * len(named)
         self._file = LineFile(path, append=append)
@@ -36,7 +36,7 @@ class CsvOutput:
         for face in result.faces:
             confidence = rounded(face.confidence, CONFIDENCE_DECIMALS)
             start = number_cells([number, int(face.id), time, confidence, 1])
-            values = number_cells([field.of(face) for field in self._selection.fields])
+            values = number_cells(self._selection.values(face))
             cells = [start, source, values.replace(b"true", b"1").replace(b"false", b"0")]
             if self._selection.landmarks:
                 cells.append(number_cells(self._selection.points(face).ravel().tolist()))

@@ -6,10 +6,9 @@ from typing import Any
 import msgspec
 
 from foveate.pipeline.face import Face
-from foveate.realtime.outputs.base import Result
+from foveate.realtime.frames import Result
 from foveate.realtime.outputs.fields import (
     ALL,
-    BOX,
     CONFIDENCE_DECIMALS,
     FORMAT_VERSION,
     Selection,
@@ -26,12 +25,7 @@ class JsonLinesOutput:
     ) -> None:
         self._file = LineFile(path, append=append)
         self._selection = selection
-        self._box = any(field in BOX for field in selection.fields)
-        self._nested = [
-            (field.path[:-1], field.path[-1], field.of)
-            for field in selection.fields
-            if field not in BOX
-        ]
+        self._nested = [(field.path[:-1], field.path[-1], field.of) for field in selection.fields]
 
     def write(self, result: Result) -> None:
         frame = result.frame
@@ -54,8 +48,6 @@ class JsonLinesOutput:
             "id": int(face.id),
             "confidence": rounded(face.confidence, CONFIDENCE_DECIMALS),
         }
-        if self._box:
-            entry["box"] = [field.of(face) for field in BOX]
         for parents, key, value_of in self._nested:
             if (value := value_of(face)) is not None:
                 holder = entry

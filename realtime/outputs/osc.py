@@ -12,8 +12,8 @@ from pythonosc.parsing.osc_types import write_string
 from foveate.config.errors import FoveateError, UsageError
 from foveate.pipeline.face import Face
 from foveate.pipeline.landmarks import INDEX
-from foveate.realtime.outputs.base import Result
-from foveate.realtime.outputs.fields import ALL, Field, Selection
+from foveate.realtime.frames import Result
+from foveate.realtime.outputs.fields import ALL, Column, Selection
 
 # Below 1,400 bytes, so that no datagram is cut into fragments.
 LONGEST_DATAGRAM = 1396
@@ -30,7 +30,7 @@ class OscOutput:
     """
 
     def __init__(self, target: str, slots: int, selection: Selection = ALL) -> None:
-        family, self._address = _resolve(target)
+        family, self._address = resolve_address(target)
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._slots = [_Slot(f"/foveate/face/{number}", selection) for number in range(slots)]
@@ -63,9 +63,10 @@ class _Slot:
         self._present = _head(f"{prefix}/present", "i")
         self._id = _head(f"{prefix}/id", "i")
         self._confidence = _head(f"{prefix}/confidence", "f")
-        self._fields = [
-            (field, _head(f"{prefix}/{'/'.join(field.path)}", "f" if field.decimals else "i"))
-            for field in selection.fields
+        self._selection = selection
+        self._heads = [
+            _head(f"{prefix}/{'/'.join(path)}", "i" if field.decimals is None else "f")
+            for field, path in selection.columns
         ]
         self._rows = np.array([INDEX[name] for name in selection.landmarks], np.intp)
         self._points = [_head(f"{prefix}/landmarks/{name}", "fff") for name in selection.landmarks]
@@ -78,13 +79,14 @@ class _Slot:
             self._id + _int(face.id),
             self._confidence + struct.pack(">f", face.confidence),
         ]
-        for field, head in self._fields:
-            if (value := field.of(face)) is None:
+        values = self._selection.values(face)
+        for column, head, value in zip(self._selection.columns, self._heads, values, strict=True):
+            if value is None:
                 continue
-            if field.decimals is None:
+            if column.field.decimals is None:
                 messages.append(head + _int(int(value)))
             else:
-                messages.append(head + struct.pack(">f", _scaled(field, value, width, height)))
+                messages.append(head + struct.pack(">f", _scaled(column, value, width, height)))
 
         table = np.empty((len(face.points), 3), ">f4")
         table[:, :2] = ((face.points + 0.5) / (width, height)).clip(0, 1)
@@ -95,11 +97,11 @@ class _Slot:
         return messages + [head + values for head, values, is_found in rows if is_found]
 
 
-def _scaled(field: Field, value: float, width: int, height: int) -> float:
+def _scaled(column: Column, value: float, width: int, height: int) -> float:
     """Pixels become fractions of the frame, from edge to edge."""
-    if field.unit != "px":
+    if column.field.unit != "px":
         return value
-    part = field.path[-1]
+    part = column.path[-1]
     value += 0.5 if part in ("x", "y") else 0
     return min(max(value / (height if part in ("y", "height") else width), 0), 1)
 
@@ -125,7 +127,7 @@ def _bundles(messages: Iterable[bytes]) -> Iterator[bytes]:
     yield b"".join(parts)
 
 
-def _resolve(target: str) -> tuple[socket.AddressFamily, tuple]:
+def resolve_address(target: str) -> tuple[socket.AddressFamily, tuple]:
     found = _TARGET.fullmatch(target.strip())
     if found is None or not 0 < int(found["port"]) < 2**16:
         raise UsageError(f"--osc takes PORT or HOST:PORT, such as 9000, not '{target}'")

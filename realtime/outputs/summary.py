@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from foveate.pipeline.measures.blinks import LONGEST_INTERVAL
-from foveate.realtime.outputs.base import Result
+from foveate.pipeline.signals.blinks import LONGEST_INTERVAL
+from foveate.realtime.frames import Result
 from foveate.realtime.outputs.csv import name_cell, number_cells, text_cell
 from foveate.realtime.outputs.lines import LineFile
 
@@ -48,7 +48,7 @@ class Summary(Struct):
         return self.failure or "; ".join(self.losses)
 
 
-class Tally:
+class SummaryOutput:
     """An output that counts into a `Summary`."""
 
     def __init__(self, summary: Summary) -> None:

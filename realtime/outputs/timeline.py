@@ -8,10 +8,9 @@ import numpy as np
 
 from foveate.pipeline.face import Face
 from foveate.realtime.drawing.timeline import SIGNALS, THUMBNAIL, Person, draw_timeline
+from foveate.realtime.frames import Result
 from foveate.realtime.outputs.annotated import save_picture
-from foveate.realtime.outputs.base import Result
 from foveate.realtime.outputs.fields import FIELDS
-from foveate.realtime.outputs.summary import Summary
 
 SLOTS = 2048
 """Stretches of time that are told apart: more than the plot has pixels. They double as needed."""
@@ -20,10 +19,8 @@ _FIELDS = [field for name in SIGNALS for field in FIELDS if field.name == name]
 
 
 class TimelineOutput:
-    """`summary` is that of the same clip, and must be complete when this is closed."""
-
-    def __init__(self, path: Path, summary: Summary) -> None:
-        self._path, self._summary = path, summary
+    def __init__(self, path: Path) -> None:
+        self._path, self._title, self._frames = path, "", 0
         self._people: dict[int, Person] = {}
         self._portrait_scores: dict[int, float] = {}
         self._slots: set[int] = set()
@@ -32,13 +29,15 @@ class TimelineOutput:
 
     def write(self, result: Result) -> None:
         if self._start is None:
-            self._start = result.frame.time
+            self._start, self._title = result.frame.time, result.frame.source
+        self._frames += 1
         while (slot := int((result.frame.time - self._start) / self._slot_seconds)) >= SLOTS:
             self._coarsen()
         self._slots.add(slot)
         for face in result.faces:
             if (person := self._people.get(face.id)) is None:
-                person = self._people[face.id] = Person()
+                person = self._people[face.id] = Person(face.id)
+            person.frames, person.blink_count = person.frames + 1, face.blinks
             values = np.array([field.of(face) for field in _FIELDS], np.float32)
             _widen(person.ranges, slot, values, values)
             if face.blink is not None:
@@ -51,7 +50,8 @@ class TimelineOutput:
     def close(self) -> None:
         if self._start is not None:
             times = {slot: self._start + slot * self._slot_seconds for slot in sorted(self._slots)}
-            save_picture(self._path, draw_timeline(self._summary, self._people, times))
+            people = list(self._people.values())
+            save_picture(self._path, draw_timeline(self._title, self._frames, people, times))
 
     def _coarsen(self) -> None:
         self._slot_seconds *= 2

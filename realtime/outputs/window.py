@@ -79,7 +79,7 @@ class Window:
             self._canvas = np.zeros((height, width, 3), np.uint8)
         return self._canvas
 
-    def fit(self, frame: Image) -> None:
+    def resize_to(self, frame: Image) -> None:
         """Take the shape of the first frame; after that the size is the user's."""
         if not (self._fitted or self._full):
             self._window.size = self._size_for(frame.shape[1], frame.shape[0])

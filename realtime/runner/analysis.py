@@ -6,9 +6,8 @@ import time
 
 from foveate.pipeline import Tracker
 from foveate.pipeline.events import Event, StageBegan
-from foveate.realtime.outputs.base import Result
-from foveate.realtime.runner.budget import Budget
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.frames import Frame, Result
+from foveate.realtime.runner.budget import FrameBudget
 
 log = logging.getLogger(__name__)
 
@@ -37,14 +36,14 @@ class TimedAnalysis:
     """Analyses frames within a budget.
 
     Attributes:
-        watched: whether results carry the stages' events. Any thread may set it.
+        observed: whether results carry the stages' events. Any thread may set it.
         any_face: whether there has been one.
-        stage_seconds: while watched, the running mean of each stage's time in a frame.
+        stage_seconds: while observed, the running mean of each stage's time in a frame.
     """
 
-    def __init__(self, tracker: Tracker, budget: Budget) -> None:
+    def __init__(self, tracker: Tracker, budget: FrameBudget) -> None:
         self.budget = budget
-        self.watched = False
+        self.observed = False
         self.stage_seconds = dict.fromkeys(STAGES, 0.0)
         self.any_face = self._warned = False
         self._tracker, self._own_time = tracker, OwnTime()
@@ -60,9 +59,9 @@ class TimedAnalysis:
         self._previous = frame.number, frame.time
 
         self._events, self._beginnings = [], []
-        self._tracker.observer = self._observe if self.watched else None
+        self._tracker.observer = self._observe if self.observed else None
         began, running = time.perf_counter(), time.thread_time()
-        faces = self._tracker.update(frame.image, frame.time, self.budget.allowance)
+        faces = self._tracker.update(frame.image, frame.time, self.budget.work)
         running, ended = time.thread_time() - running, time.perf_counter()
         self.budget.note(self._own_time.of(ended - began, running), len(faces))
         self.any_face |= bool(faces)

@@ -3,16 +3,16 @@
 import statistics
 from collections import deque
 
-from foveate.pipeline.tracking.allowance import FULL, Allowance
+from foveate.pipeline.budget import FULL, WorkBudget
 
 # Some search always remains, or no newcomer would be found while time is short.
 LEAST_SEARCH = 0.1
 LADDER = (
     FULL,
-    Allowance(search=0.4),
-    Allowance(search=LEAST_SEARCH),
-    Allowance(search=LEAST_SEARCH, annealing=0.3),
-    Allowance(search=LEAST_SEARCH, annealing=0.3, fine=False),
+    WorkBudget(search=0.4),
+    WorkBudget(search=LEAST_SEARCH),
+    WorkBudget(search=LEAST_SEARCH, annealing=0.3),
+    WorkBudget(search=LEAST_SEARCH, annealing=0.3, fine=False),
 )
 """Work is given up from rung to rung. Below the last faces take turns, if a budget was set."""
 SEARCH_RUNGS = 2
@@ -33,8 +33,8 @@ SHORTEST_HOLD, LONGEST_HOLD = 8, 256
 OVERHEAD = 1.5
 
 
-class Budget:
-    """Lowers the allowance when frames overrun, and raises it again when there is room.
+class FrameBudget:
+    """Lowers the work budget when frames overrun, and raises it again when there is room.
 
     Args:
         milliseconds: what a frame may take; None for a third of the interval between frames.
@@ -53,7 +53,7 @@ class Budget:
         self._trying = self._falling = False
 
     @property
-    def allowance(self) -> Allowance:
+    def work(self) -> WorkBudget:
         """For the next frame."""
         rung, turns = self._rung, self._turns  # The window's thread reads this too.
         if turns is None:

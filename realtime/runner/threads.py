@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Self
 
-from foveate.realtime.outputs.base import Output, Result
-from foveate.realtime.runner.handover import Handover
+from foveate.realtime.frames import Frame, Handover, Result
+from foveate.realtime.outputs.base import Output
 from foveate.realtime.runner.statistics import Statistics
-from foveate.realtime.sources.base import Frame, Source
+from foveate.realtime.sources.base import Source
 
 Analyse = Callable[[Frame], Result]
 

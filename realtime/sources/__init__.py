@@ -1,0 +1,1 @@
+"""Cameras, streams, videos and pictures, behind one interface."""

@@ -58,7 +58,7 @@ class Trust:
             options["verifyhost"] = name
         return options
 
-    def objection(self) -> str | None:
+    def rejection(self) -> str | None:
         """Why the server is not trusted, if it is not: FFmpeg says only "Input/output error"."""
         try:
             self._greet(_context(self._own or system_bundle()))

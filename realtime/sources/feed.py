@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foveate.config.errors import FoveateError
-from foveate.realtime.runner.handover import Handover
+from foveate.realtime.frames import Handover
 
 # Seconds for a first picture: a camera may start slowly, and a stream wait for a key frame.
 FIRST_PICTURE = 15.0
@@ -29,7 +29,7 @@ class Refused(FoveateError):
     """A password was not accepted. Asking again at once might lock the account."""
 
 
-class Shot(NamedTuple):
+class Capture(NamedTuple):
     """A picture, and its time on the sender's clock if that can be trusted.
 
     A recording's pictures `wait` until they are wanted.
@@ -42,9 +42,9 @@ class Shot(NamedTuple):
 
 class Connection(Protocol):
     description: str
-    """What was granted, known once there is a first shot."""
+    """What was granted, known once there is a first picture."""
 
-    def shots(self, ended: threading.Event) -> Iterator[Shot]:
+    def captures(self, ended: threading.Event) -> Iterator[Capture]:
         """Give pictures until `ended` is set or a recording is over; raise on any failure."""
 
     def close(self) -> None: ...
@@ -70,12 +70,12 @@ class Feed(Protocol):
 class Reader:
     """Reads one connection on a thread of its own, so that a driver that hangs can be left behind.
 
-    Until `wanted` is set, shots are read and thrown away, which keeps every buffer empty.
-    `shots` holds each with its time of arrival, and is closed when the connection is.
+    Until `wanted` is set, pictures are read and thrown away, which keeps every buffer empty.
+    `captures` holds each with its time of arrival, and is closed when the connection is.
     """
 
     def __init__(self, open_: Callable[[], Connection], clock: Callable[[], float]) -> None:
-        self.shots: Handover[tuple[Shot, float]] = Handover(1)
+        self.captures: Handover[tuple[Capture, float]] = Handover(1)
         self.wanted = False
         self.description: str | None = None
         self.failure: Exception | None = None
@@ -88,24 +88,24 @@ class Reader:
 
     def end(self) -> None:
         self._ended.set()
-        self.shots.close()
+        self.captures.close()
 
     def _read(self, open_: Callable[[], Connection], clock: Callable[[], float]) -> None:
         try:
             connection = open_()
             try:
-                for shot in connection.shots(self._ended):
+                for capture in connection.captures(self._ended):
                     self.description = connection.description
                     if self._ended.is_set():
                         break
-                    if self.wanted or shot.wait:
-                        self.shots.put((shot, clock()))
+                    if self.wanted or capture.wait:
+                        self.captures.put((capture, clock()))
             finally:
                 connection.close()
         except Exception as failure:
             self.failure = failure
         finally:
-            self.shots.close()
+            self.captures.close()
 
 
 _readers: weakref.WeakSet[Reader] = weakref.WeakSet()

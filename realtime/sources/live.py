@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Literal
 
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.frames import Frame
 
 # Seconds behind which playing does not catch up any more, as after a laptop's sleep.
 HOPELESSLY_LATE = 0.5

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.frames import Frame
 from foveate.realtime.sources.live import LiveSource, Pace
 from foveate.realtime.sources.video import VideoFile
 

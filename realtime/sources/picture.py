@@ -12,7 +12,7 @@ import pillow_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.frames import Frame
 from foveate.realtime.sources.decoding import turn, white_level
 from foveate.realtime.sources.files import Unreadable, check_readable, source_name
 

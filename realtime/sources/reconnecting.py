@@ -7,16 +7,16 @@ import time
 from collections.abc import Callable, Iterator
 
 from foveate.config.errors import FoveateError
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.frames import Frame
 from foveate.realtime.sources.feed import (
     FIRST_PICTURE,
+    Capture,
     Connection,
     Feed,
     NoPermission,
     OnePicture,
     Reader,
     Refused,
-    Shot,
 )
 from foveate.realtime.sources.live import LiveSource
 
@@ -141,9 +141,9 @@ class Reconnecting(LiveSource):
     def _frames(self, reader: Reader) -> Iterator[Frame]:
         self._await_picture(reader)
         shape, offset = None, None
-        for shot, arrival in self._shots(reader):
+        for capture, arrival in self._captures(reader):
             if shape is None:
-                shape = shot.image.shape
+                shape = capture.image.shape
                 if self.trouble or reader.description != self._described:
                     log.info("%s", reader.description)
                 self._described = reader.description or ""
@@ -151,26 +151,26 @@ class Reconnecting(LiveSource):
                 if self.trouble and self._number:
                     self.reconnects += 1
                 self.trouble = None
-            elif shot.image.shape != shape:
+            elif capture.image.shape != shape:
                 raise FoveateError(f"{self.name} changed its size")
             if self._origin is None:
                 self._origin = arrival
             now = arrival - self._origin
-            if shot.time is not None:
-                if offset is None or abs(shot.time + offset - now) > DRIFT:
-                    offset = now - shot.time
-                now = shot.time + offset
+            if capture.time is not None:
+                if offset is None or abs(capture.time + offset - now) > DRIFT:
+                    offset = now - capture.time
+                now = capture.time + offset
             self._time = max(now, self._time)
             self._number += 1
-            yield Frame(self.name, self._number - 1, self._time, shot.image)
+            yield Frame(self.name, self._number - 1, self._time, capture.image)
 
-    def _shots(self, reader: Reader) -> Iterator[tuple[Shot, float]]:
+    def _captures(self, reader: Reader) -> Iterator[tuple[Capture, float]]:
         silent = 0.0
         while not self._interrupted.is_set():
-            if taken := reader.shots.take(POLL):
+            if taken := reader.captures.take(POLL):
                 silent = 0.0
                 yield taken
-            elif reader.shots.exhausted:
+            elif reader.captures.exhausted:
                 if reader.failure:
                     raise reader.failure
                 return

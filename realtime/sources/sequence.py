@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.frames import Frame
 from foveate.realtime.sources.files import Unreadable, source_name
 from foveate.realtime.sources.picture import PictureFile
 

@@ -12,7 +12,7 @@ import av
 from foveate.config.errors import FoveateError, UsageError
 from foveate.realtime.sources.address import for_ffmpeg, public
 from foveate.realtime.sources.certificates import Trust
-from foveate.realtime.sources.feed import OnePicture, Refused, Shot
+from foveate.realtime.sources.feed import Capture, OnePicture, Refused
 from foveate.realtime.sources.live import Pace
 
 OPEN_TIMEOUT = 5.0
@@ -51,8 +51,8 @@ class Stream:
         except _DENIED:
             failure: FoveateError = Refused(f"{self.name} refuses the user name or the password")
         except av.FFmpegError as error:
-            objection = None if isinstance(error, av.ExitError) else self._trust.objection()
-            failure = FoveateError(f"cannot open {self.name}: {objection or _reason(error)}")
+            rejection = None if isinstance(error, av.ExitError) else self._trust.rejection()
+            failure = FoveateError(f"cannot open {self.name}: {rejection or _reason(error)}")
         else:
             return StreamConnection(container, self.name, self._rotate)
         raise failure  # Out here, it has no context that holds the URL.
@@ -63,7 +63,7 @@ class StreamConnection:
         self.description = name
         self._container, self._name, self._rotate = container, name, rotate
 
-    def shots(self, ended: threading.Event) -> Iterator[Shot]:
+    def captures(self, ended: threading.Event) -> Iterator[Capture]:
         is_recording = (self._container.duration or 0) > 0
         kind, count = self._container.format.name, 0
         # A snapshot cannot be told from bare JPEGs in a row until it has ended.
@@ -81,7 +81,7 @@ class StreamConnection:
                     pace.wait_for(frame.time or 0)
                 count += 1
                 wait = is_recording or (may_be_one and count == 1)
-                yield Shot(image, frame.time if is_timed else None, wait)
+                yield Capture(image, frame.time if is_timed else None, wait)
             if is_recording and count != 1:
                 return
         except av.FFmpegError as error:

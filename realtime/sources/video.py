@@ -16,7 +16,7 @@ from foveate.realtime.sources.decoding import (
 import av
 
 from foveate.config.errors import FoveateError
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.frames import Frame
 from foveate.realtime.sources.deinterlace import Timed, deinterlaced
 from foveate.realtime.sources.files import Unreadable, check_readable, source_name
 from foveate.realtime.sources.skipping import Skipper

@@ -1,5 +1,7 @@
 """Reading, checking and printing settings."""
 
+from typing import Annotated
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,10 +9,11 @@ from hypothesis import strategies as st
 
 from foveate.config import Settings, load_settings
 from foveate.config.analysis import SearchSettings
-from foveate.config.checking import keys, overlay
+from foveate.config.checking import Section, keys, overlay
 from foveate.config.errors import UsageError
 from foveate.config.loader import preset_names
 from foveate.config.printing import DEFAULT_FILE, as_yaml, explanations
+from foveate.config.provenance import NOT_IN_RESULTS, result_settings
 from foveate.config.reading import parse
 from tests.realtime.media import foveate
 
@@ -151,3 +154,19 @@ def test_the_config_command_prints_the_settings_in_force(capfd, load):
     assert (settings.max_faces, settings.search.region) == (3, (0, 0, 0.5, 1))
     assert "# The area to watch." in printed
     assert foveate("config", "--set", "max_faces") == 2
+
+
+def test_a_setting_bears_on_results_unless_it_is_declared_not_to():
+    class Inner(Section, frozen=True):
+        size: tuple[int, int] = (1, 2)
+        colour: Annotated[str, NOT_IN_RESULTS] = "red"
+
+    class Outer(Section, frozen=True):
+        counted: Inner = Inner()
+        shown: Annotated[Inner, NOT_IN_RESULTS] = Inner()
+
+    assert result_settings(Outer()) == {"counted.size": [1, 2]}
+    assert {key.split(".")[0] for key in result_settings(Settings())} == {
+        *("strategy", "max_faces", "min_confidence", "rotate"),
+        *("search", "graphs", "structure", "tracking"),
+    }

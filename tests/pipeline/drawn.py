@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from foveate.pipeline.windows import as_picture
+from foveate.pipeline.features.windows import as_picture
 
 SKIN, WHITE, IRIS, LIP, DARK = 170, 235, 50, 115, 30
 ORIGIN, SIDE = 200 + 120j, 400

@@ -1,10 +1,12 @@
-"""Findings of the mean head, in any pose and with any expression."""
+"""Detections of the mean head, in any pose and with any expression."""
 
 import numpy as np
 
-from foveate.pipeline.analysis.finding import Finding
-from foveate.pipeline.measures.readings import GAP, OPENING, POSE_TERMS, signal_model
-from foveate.pipeline.structure.shape import POINTS
+from foveate.pipeline.detection import Detection
+from foveate.pipeline.head.mean import mean_head
+from foveate.pipeline.landmarks import POINTS
+from foveate.pipeline.paper.strategy import completed
+from foveate.pipeline.signals.readout import GAP, OPENING, POSE_TERMS, signal_model
 
 
 def named(*words):
@@ -26,13 +28,13 @@ def shutting(reading):
     """How far the mean head's points must move down for one reading, a gap, to be 0."""
     model = signal_model()
     row = model.readout[reading]
-    gap = row[:POSE_TERMS] @ model.mean[:, :2].ravel() + row[POSE_TERMS]
+    gap = row[:POSE_TERMS] @ mean_head()[:, :2].ravel() + row[POSE_TERMS]
     return gap / -row[1:POSE_TERMS:2].clip(max=0).sum()
 
 
 def head(pose=(0, 0, 0), centre=320 + 240j, size=80, lids=(1, 1), moves=(), hidden=()):
     """`lids` scales each eye's gap; `moves` are (points, x + iy) in eye distances."""
-    points = signal_model().mean[:, :3].astype(np.float64)
+    points = mean_head()[:, :3].astype(np.float64)
     for side, share in zip(("right", "left"), lids, strict=True):
         points[named(f"{side}_upper_lid"), 1] += (1 - share) * shutting(GAP)
     points[named("lower_lip"), 1] -= shutting(OPENING)
@@ -44,11 +46,20 @@ def head(pose=(0, 0, 0), centre=320 + 240j, size=80, lids=(1, 1), moves=(), hidd
     visible = tuple(POINTS.index(f"{side}_iris") not in hidden for side in ("right", "left"))
     axis = complex(size * np.exp(1j * np.radians(pose[2])))
     shape = centre + size * (x + 1j * y)
-    return Finding(shape, complex(centre), axis, 0.99, confidence, visible, z.astype(np.float32))
+    return Detection(
+        shape,
+        complex(centre),
+        axis,
+        0.99,
+        confidence,
+        visible,
+        z.astype(np.float32),
+        np.ones(1, np.float32),
+    )
 
 
-def partial(finding, missing):
+def partial(detection, missing):
     """As the published parameters find it: flat, and without some points."""
-    shape = finding.shape.copy()
+    shape = detection.shape.copy()
     shape[missing] = complex(np.nan, np.nan)
-    return finding._replace(shape=shape, depth=None)
+    return completed(shape, detection.centre, detection.axis, detection.confidence)

@@ -4,19 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foveate.pipeline.measures.anthropometry import MEASURES, from_front, survey, take
-from foveate.pipeline.measures.lids import trace_eye
-from foveate.pipeline.measures.portrait import portray
-from foveate.pipeline.measures.sitting import MOST_FRAMES, Sitting
-from foveate.pipeline.measures.suitability import objection, remarks
-from foveate.pipeline.windows import as_picture
+from foveate.pipeline.anthropometry.lids import trace_eye
+from foveate.pipeline.anthropometry.measures import MEASURES, from_front, measure_face, take
+from foveate.pipeline.anthropometry.subject import MOST_FRAMES, Subject
+from foveate.pipeline.anthropometry.suitability import rejection, remarks
+from foveate.pipeline.features.windows import as_picture
+from foveate.pipeline.signals.build import build_face
 from tests.pipeline.heads import head, named
 
 BLANK = np.full((480, 640, 3), 128, np.uint8)
 
 
 def face_of(**how):
-    return portray(head(**how), 1)
+    return build_face(head(**how), 1)
 
 
 def measures_of(**how):
@@ -69,14 +69,14 @@ def test_edges_correct_a_wrong_corner_and_a_wrong_iris(size):
 
 
 def test_millimetres_from_the_iris_are_never_surer_than_it_is():
-    large, small = (survey(BLANK, face_of(size=size)).values for size in (200, 36))
+    large, small = (measure_face(BLANK, face_of(size=size)).values for size in (200, 36))
     for name, (value, unit, uncertainty) in large.items():
         assert uncertainty > (0.036 * value if unit == "mm" else 0), name
     assert small["canthal_index"].uncertainty >= large["canthal_index"].uncertainty
 
 
 def test_a_known_pupil_distance_sets_the_scale_and_leaves_angles_and_ratios():
-    narrow, wide = (survey(BLANK, face_of(), mm).values for mm in (50, 75))
+    narrow, wide = (measure_face(BLANK, face_of(), mm).values for mm in (50, 75))
     assert wide["interpupillary_distance"].value == 75
     for name, (value, unit, _) in narrow.items():
         assert wide[name].value == pytest.approx(value * (1.5 if unit == "mm" else 1)), name
@@ -98,12 +98,12 @@ def test_a_known_pupil_distance_sets_the_scale_and_leaves_angles_and_ratios():
     ],
 )
 def test_an_unfit_face_is_refused_with_the_reason(how, cause, words):
-    refusal = objection(face_of(**how))
+    refusal = rejection(face_of(**how))
     assert refusal.cause == cause and words in refusal.reason
 
 
 def test_a_tilted_face_is_fit_and_parted_lips_get_a_remark():
-    assert objection(face_of(pose=(10, -10, 40))) is None
+    assert rejection(face_of(pose=(10, -10, 40))) is None
     assert remarks(face_of()) == []
     assert "parted" in " ".join(remarks(face_of(moves=[(named("lower_lip"), 0.2j)])))
 
@@ -111,16 +111,16 @@ def test_a_tilted_face_is_fit_and_parted_lips_get_a_remark():
 def test_a_clip_is_measured_from_its_frontal_frames_with_open_eyes():
     poor = [{"pose": (14, 15, 0)}, {"lids": (0.55, 0.55)}, {"pose": (40, 0, 0)}]
     faces = [face_of(**how) for how in [*poor * 10, *[{}] * 20, *poor * 10]]
-    sitting = Sitting(faces[0])
+    subject = Subject(faces[0])
     for number, face in enumerate(faces):
-        sitting.add(BLANK, face, number)
-    assert sitting.refusal is None
-    assert [shot.number for shot in sitting.shots] == list(range(30, 30 + MOST_FRAMES))
-    assert sitting.values == survey(BLANK, faces[30]).values
+        subject.add(BLANK, face, number)
+    assert subject.refusal is None
+    assert [measured.number for measured in subject.frames] == list(range(30, 30 + MOST_FRAMES))
+    assert subject.values == measure_face(BLANK, faces[30]).values
 
 
 def test_a_clip_with_no_fit_frame_gives_its_commonest_reason():
-    sitting = Sitting(face_of())
+    subject = Subject(face_of())
     for how in ({"size": 20}, {"pose": (40, 0, 0)}, {"pose": (30, 0, 0)}, {"lids": (0, 0)}):
-        sitting.add(BLANK, face_of(**how))
-    assert sitting.refusal.cause == "turned" and sitting.values == {}
+        subject.add(BLANK, face_of(**how))
+    assert subject.refusal.cause == "turned" and subject.values == {}

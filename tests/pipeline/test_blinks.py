@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from foveate.pipeline.measures.portrait import History, portray
+from foveate.pipeline.signals.build import build_face
+from foveate.pipeline.signals.history import SignalHistory
 from foveate.pipeline.tracking.smoothing import Smoother
 from tests.pipeline.heads import head, named
 
@@ -13,13 +14,13 @@ def dip(start, hold=0.05, depth=0.0, closing=0.08, opening=0.15):
 
 
 def watch(right, left=None, seconds=4, rate=30, hidden=lambda time: ()):
-    history, smoother, random = History(), Smoother(), np.random.default_rng(1)
+    history, smoother, random = SignalHistory(), Smoother(), np.random.default_rng(1)
     faces = []
     for time in np.arange(0, seconds, 1 / rate).tolist():
-        finding = head(lids=(right(time), (left or right)(time)), hidden=hidden(time))
-        noise = random.normal(0, 0.2, (len(finding.shape), 2)) @ [1, 1j]
-        steady = smoother.update(finding._replace(shape=finding.shape + noise), time)
-        faces.append(portray(steady, 1, history, time))
+        detection = head(lids=(right(time), (left or right)(time)), hidden=hidden(time))
+        noise = random.normal(0, 0.2, (len(detection.shape), 2)) @ [1, 1j]
+        steady = smoother.update(detection._replace(shape=detection.shape + noise), time)
+        faces.append(build_face(steady, 1, history, time))
     return faces
 
 
@@ -62,10 +63,10 @@ def test_what_is_no_blink_is_not_counted(right, left):
 
 @pytest.mark.parametrize(("depth", "counted"), [(0.5, 0), (0.0, 1)])
 def test_in_a_tiny_face_a_slight_dip_is_noise(depth, counted):
-    history = History()
+    history = SignalHistory()
     for time in np.arange(0, 2, 1 / 30).tolist():
         lids = dip(1, depth=depth)(time)
-        face = portray(head(size=12, lids=(lids, lids)), 1, history, time)
+        face = build_face(head(size=12, lids=(lids, lids)), 1, history, time)
     assert face.blinks == counted
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from foveate.config import Settings, load_settings
 from foveate.config.printing import as_yaml
 from foveate.pipeline import Tracker, find_faces
-from foveate.pipeline.analysis.finding import Finding
-from foveate.pipeline.analysis.neighbours import Neighbours, same_face
-from foveate.pipeline.attention.control import apply_control, as_marks, mark
+from foveate.pipeline.attention.control import apply_control, as_table, modulation
+from foveate.pipeline.detection import Detection
 from foveate.pipeline.geometry import Gaussian
+from foveate.pipeline.neighbours import Neighbours, same_face
 from tests.pipeline.scenes import collins, follow, hopper, ids, scene
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
@@ -51,7 +51,7 @@ def test_a_latecomer_beyond_the_limit_is_told_of_while_there_and_gets_the_next_p
 @given(seeds)
 def test_neighbours_are_those_that_holding_each_against_all_gives(rng):
     places, sizes = rng.uniform(0, 300, (40, 2)) @ (1, 1j), np.exp(rng.uniform(2, 4.5, 40))
-    faces = [Finding(None, *pair, 1, None, None) for pair in zip(places, sizes, strict=True)]
+    faces = [Detection(None, *pair, 1, *[None] * 4) for pair in zip(places, sizes, strict=True)]
     index = Neighbours()
     for number, face in enumerate(faces):
         assert set(index.same_as(face)) == {
@@ -63,10 +63,12 @@ def test_neighbours_are_those_that_holding_each_against_all_gives(rng):
 @given(seeds)
 def test_marks_change_the_strips_that_they_reach_as_the_formula_does(rng):
     points = np.sort(rng.uniform(0, 200, 300)) * 1j + rng.uniform(0, 200, 300)
-    saliency, expected, marks = np.ones(300, np.float32), np.ones(300), []
+    saliency, expected, modulations = np.ones(300, np.float32), np.ones(300), []
     for x, y, deviation, gain in rng.uniform((0, 0, 2, -1.5), (200, 200, 30, 1), (6, 4)):
-        marks.append(mark(Gaussian(complex(x, y), deviation**2, 0.0, deviation**2), gain))
+        modulations.append(
+            modulation(Gaussian(complex(x, y), deviation**2, 0.0, deviation**2), gain)
+        )
         bell = np.exp(-(abs(points - complex(x, y)) ** 2) / (2 * deviation**2))
         expected *= np.maximum(1 + gain * bell, 0)
-    apply_control(as_marks(marks), points, np.full(300, 20 + 0j), saliency)
+    apply_control(as_table(modulations), points, np.full(300, 20 + 0j), saliency)
     assert np.allclose(saliency, expected, atol=2e-3)

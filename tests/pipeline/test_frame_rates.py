@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from foveate.pipeline import Tracker, find_faces
-from foveate.pipeline.tracking.allowance import Allowance
+from foveate.pipeline.budget import WorkBudget
 from foveate.realtime.sources.video import VideoFile
 from tests.pipeline.scenes import collins, hopper, ids, scene
 
@@ -73,7 +73,7 @@ def test_while_faces_take_turns_one_that_moves_is_not_passed_over():
     for number in range(40):
         walker = collins(complex(80 + 12 * number, 130), 30)
         faces = tracker.update(
-            scene(*still, walker), None, Allowance(0, faces=1 + 4 * (number < 2))
+            scene(*still, walker), None, WorkBudget(0, faces=1 + 4 * (number < 2))
         )
         assert walker.among(faces) and len(faces) == 5
     assert any(face.predicted for face in faces)

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from foveate.config.analysis import SearchSettings
-from foveate.pipeline.analysis.model import default_model
-from foveate.pipeline.attention.pyramid import LARGEST, WIDEST_TOLERANCE, plan_tiles
-from foveate.pipeline.attention.saliency import tile_step
+from foveate.pipeline.fitted.model import default_model
+from foveate.pipeline.fitted.pyramid import LARGEST, WIDEST_TOLERANCE, plan_tiles
+from foveate.pipeline.fitted.saliency import tile_step
+from foveate.pipeline.fitted.shape_model import simplified
 from foveate.pipeline.geometry import align, inverse, sigmoid
-from foveate.pipeline.landmarks import CONTOURS, NAMES, other_side
-from foveate.pipeline.structure.shape import POINTS, mirrored, simplified
+from foveate.pipeline.landmarks import CONTOURS, NAMES, POINTS, other_side
+from foveate.pipeline.structure.shape import mirrored
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 axes = st.builds(cmath.rect, st.floats(0.01, 1000), st.floats(-np.pi, np.pi))

@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from foveate import pipeline
-from foveate.pipeline.kernel_cache import sources_digest
+from foveate.pipeline.jit.cache import sources_digest
 from foveate.pipeline.locks import Locked, locked
 
 KERNELS = """
 import numpy as np
-from foveate.pipeline import kernel_cache
-from foveate.pipeline.compiled import kernel, loop
+from foveate.pipeline.jit import cache as kernel_cache
+from foveate.pipeline.jit.compiler import kernel, loop
 
 @loop
 def inner(values):
@@ -103,9 +103,9 @@ def test_a_cache_serves_a_moved_install_but_no_edited_kernel_or_other_processor(
     ("edited", "counts"),
     [
         ("landmarks.py", True),
-        ("analysis/finding.py", True),
-        ("lanes.py", True),
-        ("filters.py", True),
+        ("detection.py", True),
+        ("jit/simd.py", True),
+        ("features/filters.py", True),
         ("tracking/tracker.py", False),
     ],
 )
@@ -124,12 +124,12 @@ def test_the_folders_name_follows_all_that_kernels_import(tmp_path, edited, coun
 def test_a_first_start_gives_the_same_bits_as_a_later_one(start):
     script = """
 import hashlib, numpy as np
-from foveate.pipeline.windows import as_picture
+from foveate.pipeline.features.windows import as_picture
 from foveate.realtime.drawing import paint
-from foveate.pipeline.labels import Lens, look
+from foveate.pipeline.features.labels import WindowSpec, extract_features
 image = np.random.default_rng(0).integers(256, size=(90, 90, 3), dtype=np.uint8)
 paint.stroke(image, paint.ellipse((45, 45), 30, 20, 0.3), (9, 200, 99), 2.3, 0.7)
-view = look(as_picture(image), Lens(16.0, 40, 40, 1.0), 45 + 45j, 30 + 7j)
+view = extract_features(as_picture(image), WindowSpec(16.0, 40, 40, 1.0), 45 + 45j, 30 + 7j)
 print(hashlib.sha256(view.responses).hexdigest())
 """
     first, later = (said(start(script)).splitlines() for _ in range(2))

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
 
-from foveate.pipeline import labels, windows
-from foveate.pipeline.analysis.model import default_model
-from foveate.pipeline.attention import saliency
-from foveate.pipeline.attention.control import SUSPENSION, as_marks, control_map, mark
-from foveate.pipeline.filters import FINEST, edge_at, edge_basis, gaussian_taps
+from foveate.pipeline.attention.control import SUSPENSION, as_table, control_map, modulation
+from foveate.pipeline.features import labels, windows
+from foveate.pipeline.features.filters import FINEST, edge_at, edge_basis, gaussian_taps
+from foveate.pipeline.features.labels import WindowSpec, extract_features, grid, sample, to_cells
+from foveate.pipeline.features.perceptron import LOCAL, TOGETHER, Perceptron, run
+from foveate.pipeline.features.windows import Picture, as_picture, warp
+from foveate.pipeline.fitted import saliency
+from foveate.pipeline.fitted.model import default_model
 from foveate.pipeline.geometry import Gaussian
-from foveate.pipeline.labels import Lens, grid, look, sample, to_cells
-from foveate.pipeline.perceptron import LOCAL, TOGETHER, Perceptron, run
-from foveate.pipeline.windows import Picture, as_picture, warp
 from tests.pipeline.scenes import collins, scene
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
@@ -121,12 +121,14 @@ def test_an_edge_response_is_the_slope_and_points_to_the_brighter_side(slope, an
 @given(st.integers(7, 30), st.integers(7, 30), st.floats(0, 0.3), st.floats(10, 90), angles)
 def test_responses_are_steered_rectified_pooled_and_normalised(width, height, pooling, size, angle):
     picture, centre, axis = as_picture(FRAME), 200 + 210j, cmath.rect(size, angle)
-    view = look(picture, Lens(12.0, width, height, pooling), centre, axis)
-    assert to_cells(view, centre) == pytest.approx(complex(width - 1, height - 1) / 2)
-    assert view.axis == pytest.approx(axis / 12)
+    features = extract_features(picture, WindowSpec(12.0, width, height, pooling), centre, axis)
+    assert to_cells(features, centre) == pytest.approx(complex(width - 1, height - 1) / 2)
+    assert features.axis == pytest.approx(axis / 12)
 
-    step = view.axis / 2
-    window = warp(picture, view.origin - (1.5 + 1.5j) * step, step, 2 * height + 2, 2 * width + 2)
+    step = features.axis / 2
+    window = warp(
+        picture, features.origin - (1.5 + 1.5j) * step, step, 2 * height + 2, 2 * width + 2
+    )
     bell, slope = FINEST
     edges = filtered(window, bell, slope) + 1j * filtered(window, slope, bell)
     steered = (edges[..., None] * np.exp(-2j * np.pi * np.arange(8) / 8)).real.clip(0)
@@ -134,7 +136,9 @@ def test_responses_are_steered_rectified_pooled_and_normalised(width, height, po
     shares, local = np.array([pooling, 1 - 2 * pooling, pooling]), labels.LOCAL_MEAN[0]
     pooled = filtered(np.pad(cells, ((1, 1), (1, 1), (0, 0)), "edge"), shares, shares)
     mean = filtered(np.pad(cells.sum(axis=2), labels.LOCAL_REACH, "edge"), local, local)
-    assert_allclose(view.responses**2, 8 * pooled / (mean[..., None] + labels.FAINTEST), atol=2e-3)
+    assert_allclose(
+        features.responses**2, 8 * pooled / (mean[..., None] + labels.FAINTEST), atol=2e-3
+    )
 
 
 @given(seeds, st.integers(1, 5), st.sampled_from([8, 16]))
@@ -180,16 +184,18 @@ def test_the_first_pass_is_a_mixture_of_rectified_kernels(rng, rows, columns):
 
 
 @given(seeds, st.integers(0, 5))
-def test_the_control_map_is_the_product_of_the_marks_for_its_size(rng, count):
+def test_the_control_map_is_the_product_of_the_modulations_for_its_size(rng, count):
     corner, step, size = 3 - 2j, 2.5, 20.0
     points, marks, expected = corner + places(14, 17) * step, [], np.ones((14, 17))
     for _ in range(count):
         centre, root = complex(*rng.uniform(0, 40, 2)), rng.normal(0, 5, (2, 2))
         covariance, gain = root @ root.T + np.eye(2), rng.uniform(SUSPENSION, 1)
         smallest, largest = rng.uniform(0, 25), rng.uniform(15, 60)
-        marks.append(mark(Gaussian(centre, *covariance.flat[[0, 1, 3]]), gain, smallest, largest))
+        marks.append(
+            modulation(Gaussian(centre, *covariance.flat[[0, 1, 3]]), gain, smallest, largest)
+        )
         away = np.dstack([(points - centre).real, (points - centre).imag])
         h = (away @ np.linalg.inv(covariance) * away).sum(axis=2)
         if smallest <= size <= largest:
             expected *= (1 + gain * np.exp(-h / 2)).clip(0)
-    assert_allclose(control_map(as_marks(marks), corner, step, 14, 17, size), expected, atol=1e-3)
+    assert_allclose(control_map(as_table(marks), corner, step, 14, 17, size), expected, atol=1e-3)

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from foveate.config.errors import FoveateError
-from foveate.pipeline.models import FOLDER, FORMAT, load_model, save_model
+from foveate.pipeline.landmarks import POINTS
+from foveate.pipeline.models import FORMAT, SHIPPED, load_model, save_model
 
 
 class Branch(NamedTuple):
@@ -36,12 +37,13 @@ def saved(tmp_path):
 
 
 def test_the_shipped_models_are_versioned_numbers_and_under_10_mb_together():
-    paths = list(FOLDER.glob("*.npz"))
+    paths = list(SHIPPED.glob("*.npz"))
     assert paths and sum(path.stat().st_size for path in paths) < 10_000_000
     for path in paths:
         with np.load(path, allow_pickle=False) as arrays:
             assert arrays["format"] == FORMAT
-            assert all(array.dtype.kind in "biufc" for array in arrays.values())
+            assert tuple(arrays["points"]) == POINTS
+            assert all(arrays[key].dtype.kind in "biufc" for key in set(arrays) - {"points"})
 
 
 def test_a_model_comes_back_as_it_was_saved(saved):
@@ -58,5 +60,27 @@ def test_a_model_of_another_format_is_refused(saved):
 
 def test_a_pickle_in_a_model_is_not_loaded(saved):
     rewrite(saved, **{"branch/weights": np.array([{}], object)})
-    with pytest.raises(ValueError, match="pickle"):
+    with pytest.raises(FoveateError, match="damaged"):
         load_model(Tree, saved)
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (POINTS[::-1], "has left_rim_inner as point 0, where foveate has right_jaw_1"),
+        (POINTS[:-1], "has nothing as point 79"),
+        ((*POINTS, "forehead"), "has forehead as point 80"),
+    ],
+)
+def test_a_model_for_other_points_is_refused(saved, names, message):
+    rewrite(saved, points=names)
+    with pytest.raises(FoveateError, match=message):
+        load_model(Tree, saved)
+
+
+def test_a_model_that_is_cut_off_or_missing_is_named(saved):
+    saved.write_bytes(saved.read_bytes()[:200])
+    with pytest.raises(FoveateError, match=r"model\.npz is damaged"):
+        load_model(Tree, saved)
+    with pytest.raises(FoveateError, match=r"cannot read the model .*other\.npz"):
+        load_model(Tree, saved.with_name("other.npz"))

@@ -6,18 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foveate.pipeline.analysis.paper import paper_model
-from foveate.pipeline.analysis.scanpath import Glance, Scanpath
-from foveate.pipeline.attention.control import SUSPENSION, as_marks, control_map, mark
-from foveate.pipeline.attention.cues import OCTAVES, Cues, Level, feature_hierarchy, fixate
+from foveate.pipeline.attention.control import SUSPENSION, as_table, control_map, modulation
 from foveate.pipeline.attention.ellipse import fit_ellipse, outline
+from foveate.pipeline.features.windows import as_picture
 from foveate.pipeline.geometry import Gaussian
-from foveate.pipeline.graphs.eye import EyeMatch
-from foveate.pipeline.structure.eye import IRIS
-from foveate.pipeline.windows import as_picture
+from foveate.pipeline.paper.eye_graph import EyeMatch
+from foveate.pipeline.paper.saliency import OCTAVES, Cues, Level, feature_hierarchy, fixate
+from foveate.pipeline.paper.scanpath import Scanpath, VerifiedRegion
+from foveate.pipeline.paper.strategy import paper_model
+from foveate.pipeline.structure.shape import IRIS
 
 GRID = np.arange(256) + 1j * np.arange(256)[:, None]
-NO_MARKS = as_marks([])
+NO_MARKS = as_table([])
 RIGHT, LEFT, NOSE, MOUTH = 80 + 80j, 160 + 80j, 120 + 132j, 120 + 170j
 
 
@@ -38,24 +38,24 @@ def round_region(centre, deviation=7.0):
     return Gaussian(centre, deviation**2, 0.0, deviation**2)
 
 
-def glance(number, centre, side=None, size=80.0):
+def looked_at(number, centre, side=None, size=80.0):
     """A fixation; with a side, on an eye whose graph lies that way round."""
     path = np.full((1, 12), centre)
     path[0, 0] += 0.25 * size * (1 if side == "left" else -1)
     assert path[0, IRIS] == centre
     match = EyeMatch(path, np.array([0.1 if side else 0.4]), size)
-    return Glance(number, round_region(centre), match, side is not None)
+    return VerifiedRegion(number, round_region(centre), match, side is not None)
 
 
-def scanpath(*glances):
+def scanpath(*regions):
     path = Scanpath(paper_model().anatomy.usual)
-    for one in glances:
+    for one in regions:
         path.add(one)
     return path
 
 
-def control(marks, point):
-    return control_map(as_marks(marks), complex(point), 1.0, 1, 1, 1.0).item()
+def control(modulations, point):
+    return control_map(as_table(modulations), complex(point), 1.0, 1, 1, 1.0).item()
 
 
 @pytest.mark.parametrize(("number", "place"), [(0, 100 + 128j), (10, 156 + 128j), (1, 128 + 100j)])
@@ -95,7 +95,10 @@ def test_a_fixation_grows_from_the_coarsest_maximum_to_the_planted_ellipse(angle
 
 
 def test_the_control_map_is_suspension_times_anticipation():
-    suspended, anticipated = mark(round_region(0j), SUSPENSION), mark(round_region(14 + 0j), 3)
+    suspended, anticipated = (
+        modulation(round_region(0j), SUSPENSION),
+        modulation(round_region(14 + 0j), 3),
+    )
     assert control([suspended], 0j) == 0
     assert control([anticipated], 14 + 0j) == pytest.approx(4)
     assert control([suspended, anticipated], 14 + 0j) == pytest.approx(4 * (1 - 1.5 * np.exp(-2)))
@@ -107,38 +110,38 @@ def test_suspension_leads_from_each_region_to_the_next_most_salient():
     hierarchy = hierarchy_of(sum(h * blob(at) for h, at in zip((1, 0.8, 0.6), places, strict=True)))
     path = scanpath()
     for number, place in enumerate(places, 1):
-        region, _ = fixate(hierarchy, as_marks(path.suspension(6.0)))
+        region, _ = fixate(hierarchy, as_table(path.suspension(6.0)))
         assert region.centre == pytest.approx(place, abs=1)
-        path.add(glance(number, region.centre)._replace(region=region))
+        path.add(looked_at(number, region.centre)._replace(region=region))
 
 
 @pytest.mark.parametrize(("side", "seen", "other"), [("right", RIGHT, LEFT), ("left", LEFT, RIGHT)])
 def test_a_verified_eye_draws_attention_to_the_other_one_past_a_distraction(side, seen, other):
     distraction = 220 + 220j
     hierarchy = hierarchy_of(blob(seen) + 0.4 * blob(other) + 0.8 * blob(distraction))
-    path = scanpath(glance(1, seen, side))
+    path = scanpath(looked_at(1, seen, side))
     suspension, anticipation = path.suspension(6.0), path.anticipation()
-    assert fixate(hierarchy, as_marks(suspension))[0].centre == pytest.approx(distraction, abs=1)
-    region, _ = fixate(hierarchy, as_marks(suspension + anticipation))
+    assert fixate(hierarchy, as_table(suspension))[0].centre == pytest.approx(distraction, abs=1)
+    region, _ = fixate(hierarchy, as_table(suspension + anticipation))
     assert region.centre == pytest.approx(other, abs=1)
     assert min(control(anticipation, NOSE), control(anticipation, MOUTH)) > 1.5
 
 
 def test_a_region_that_is_no_eye_anticipates_nothing():
-    assert scanpath(glance(1, RIGHT)).anticipation() == []
+    assert scanpath(looked_at(1, RIGHT)).anticipation() == []
 
 
 def test_two_eyes_anticipate_what_their_face_still_lacks():
-    path = scanpath(glance(1, LEFT, "left"), glance(2, RIGHT, "right"), glance(3, MOUTH))
+    path = scanpath(looked_at(1, LEFT, "left"), looked_at(2, RIGHT, "right"), looked_at(3, MOUTH))
     [pair] = path.pairs
     assert (pair.right.number, pair.left.number) == (2, 1)
     assert {name: part.number for name, part in path.parts(pair).items()} == {"mouth": 3}
     assert control(path.anticipation(), NOSE) > 3
-    path.add(glance(4, NOSE))
+    path.add(looked_at(4, NOSE))
     assert path.anticipation() == []
     assert control(path.suspension(6.0), 120 + 105j) == 0  # The whole face is done with.
 
 
 @pytest.mark.parametrize("other", [RIGHT + 30, RIGHT + 170, RIGHT + 80j])
 def test_eyes_too_near_too_far_or_above_each_other_are_no_pair(other):
-    assert scanpath(glance(1, RIGHT, "right"), glance(2, other, "left")).pairs == []
+    assert scanpath(looked_at(1, RIGHT, "right"), looked_at(2, other, "left")).pairs == []

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foveate.pipeline.filters import edge_at, edge_basis, gaussian_taps, ten_filters
+from foveate.pipeline.features.filters import edge_at, edge_basis, gaussian_taps, ten_filters
 from foveate.pipeline.geometry import dot
-from foveate.pipeline.projections import project
+from foveate.pipeline.paper.projections import project
 from foveate.pipeline.structure.operations import find_edge, follow_edge, steer
 
 ANGLES = st.floats(-np.pi, np.pi)
@@ -69,7 +69,7 @@ def test_an_edge_is_found_to_a_fifth_of_a_pixel(angle, shift):
     assert strength > 10
 
 
-def test_finding_tells_bright_to_dark_from_dark_to_bright():
+def test_detection_tells_bright_to_dark_from_dark_to_bright():
     bar = basis_of(abs(GRID.real - 32) - 4)
     assert find_edge(bar, MIDDLE, 1 + 0j, 8.0)[0] == pytest.approx(MIDDLE + 4, abs=0.1)
     assert find_edge(bar, MIDDLE, -1 + 0j, 8.0)[0] == pytest.approx(MIDDLE - 4, abs=0.1)

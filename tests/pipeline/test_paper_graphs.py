@@ -6,8 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foveate.pipeline.features.labels import sample
+from foveate.pipeline.features.windows import as_picture
 from foveate.pipeline.geometry import Gaussian
-from foveate.pipeline.graphs.eye import (
+from foveate.pipeline.graphs.graph import Graph, edge_cost, node_cost, springs_from
+from foveate.pipeline.graphs.matching import Schedule, anneal, rigid_start
+from foveate.pipeline.paper.eye_graph import (
     CHANNELS,
     FILTERS,
     EyeGraph,
@@ -15,11 +19,7 @@ from foveate.pipeline.graphs.eye import (
     match_from,
     sizes_between,
 )
-from foveate.pipeline.graphs.graph import Graph, edge_cost, node_cost, springs_from
-from foveate.pipeline.graphs.matching import Schedule, anneal, rigid_start
-from foveate.pipeline.labels import sample
-from foveate.pipeline.projections import project
-from foveate.pipeline.windows import as_picture
+from foveate.pipeline.paper.projections import project
 
 GRID = np.arange(128) + 1j * np.arange(128)[:, None]
 MIDDLE = 64 + 64j

@@ -11,8 +11,8 @@ from skimage import data
 
 from foveate.config import load_settings
 from foveate.pipeline import Tracker, find_faces
-from foveate.pipeline.analysis.paper import paper_model
 from foveate.pipeline.events import EdgeFollowed, Fixated, GraphMatched, Judged
+from foveate.pipeline.paper.strategy import paper_model
 from tests.realtime.media import foveate
 from training.data import kept_out
 

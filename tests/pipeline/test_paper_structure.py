@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from foveate.pipeline.analysis.paper import paper_model
-from foveate.pipeline.structure.sequential import IRISES, search_face
-from foveate.pipeline.structure.shape import POINTS
+from foveate.pipeline.landmarks import POINTS
+from foveate.pipeline.paper.sequential import IRISES, search_face
+from foveate.pipeline.paper.strategy import paper_model
 from tests.pipeline.drawn import Drawing
 
 DRAWINGS = pytest.mark.parametrize(

@@ -1,12 +1,17 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foveate.pipeline.measures.portrait import History, portray
-from foveate.pipeline.measures.readings import signal_model
+from foveate.pipeline.head.mean import mean_head
+from foveate.pipeline.signals.build import build_face
+from foveate.pipeline.signals.history import SignalHistory
+from foveate.pipeline.signals.readout import signal_model
 from tests.pipeline.heads import head, named, partial
-from training.measures import fit_signals, rotation_between
+from training.context import Context
+from training.signals import rotation_between, train_head, train_signals
 
 poses = st.tuples(st.floats(-70, 70), st.floats(-50, 50), st.floats(-170, 170))
 JAW = named("lower_lip") + named("chin")
@@ -15,7 +20,7 @@ IRISES = named("iris") + named("rim")
 
 
 def face_of(**how):
-    return portray(head(**how), 1)
+    return build_face(head(**how), 1)
 
 
 @given(poses, st.floats(12, 2000), st.complex_numbers(max_magnitude=8000))
@@ -37,12 +42,12 @@ def test_the_signs_are_those_of_the_drawing():
 
 @given(poses, st.integers(0, 1000))
 def test_the_pose_of_an_unusual_head_is_that_of_the_best_rigid_fit(pose, seed):
-    finding = head(pose)
-    noise = np.random.default_rng(seed).normal(0, 5, (len(finding.shape), 2)) @ [1, 1j]
-    shape = finding.shape + noise
-    points = np.column_stack([shape.real, shape.imag, 80 * finding.depth])
-    turn = rotation_between(signal_model().mean[:, :3], points)
-    yaw = portray(finding._replace(shape=shape), 1).pose.yaw
+    detection = head(pose)
+    noise = np.random.default_rng(seed).normal(0, 5, (len(detection.shape), 2)) @ [1, 1j]
+    shape = detection.shape + noise
+    points = np.column_stack([shape.real, shape.imag, 80 * detection.depth])
+    turn = rotation_between(mean_head()[:, :3], points)
+    yaw = build_face(detection._replace(shape=shape), 1).pose.yaw
     assert yaw == pytest.approx(np.degrees(np.arcsin(turn[2, 0])), abs=0.05)
 
 
@@ -84,12 +89,12 @@ def test_turning_the_head_is_no_expression(yaw, pitch, roll):
 
 
 def test_high_brows_are_a_persons_rest_until_they_move():
-    history, high = History(), [(named("brow"), -0.07j)]
+    history, high = SignalHistory(), [(named("brow"), -0.07j)]
     for frame in range(150):
-        face = portray(head(moves=high), 1, history, frame / 30)
+        face = build_face(head(moves=high), 1, history, frame / 30)
     assert face.left_eye.brow_raise == pytest.approx(0, abs=0.01)
     for frame in range(150, 180):
-        face = portray(head(moves=[*high, (named("brow"), -0.06j)]), 1, history, frame / 30)
+        face = build_face(head(moves=[*high, (named("brow"), -0.06j)]), 1, history, frame / 30)
     assert face.left_eye.brow_raise > 0.5
 
 
@@ -105,9 +110,9 @@ def test_a_signal_whose_points_are_hidden_is_absent():
 def test_a_covered_eye_is_back_when_it_is_clear_or_has_long_been_seen():
     covered, half = head(hidden=named("right_iris")), head()
     half.point_confidence[named("right_iris")] = 0.6
-    history = History()
+    history = SignalHistory()
     story = [(half, 0), (covered, 1), (half, 2), (head(), 2.1), (covered, 3), (half, 5.5)]
-    faces = [portray(finding, 1, history, time) for finding, time in story]
+    faces = [build_face(detection, 1, history, time) for detection, time in story]
     assert [face.right_eye.visible for face in faces] == [True, False, False, True, False, True]
     assert all(face.left_eye.visible for face in faces)
     assert (faces[2].point_confidence[named("right_upper_lid")] < 0.5).all()
@@ -125,16 +130,26 @@ def test_the_box_is_around_the_landmarks(pose):
     assert face.box == pytest.approx(expected, abs=1e-3)
 
 
-def test_a_partial_flat_finding_gives_what_it_has_and_no_more():
-    missing = named("jaw") + named("chin") + named("left_upper_lid") + named("left_rim")
-    face = portray(partial(head(), missing), 1, History())
+def test_a_partial_flat_detection_gives_what_it_has_and_no_more():
+    missing = named("jaw") + named("chin") + named("nose_ridge") + named("nostril")
+    face = build_face(partial(head(), missing), 1, SignalHistory())
     assert np.isnan(face["chin"]).all() and not np.isnan(face["nose_tip"]).any()
     assert face.box.y + face.box.height == pytest.approx(face["lower_lip"][1], abs=1e-3)
     assert face.pose is None and face.mouth == (None, None)
-    assert face.left_eye == (True, None, None, None, None)
+    assert face.left_eye.gaze is None and face.left_eye.brow_raise is None
     assert face.right_eye.openness > 0.9 and face.right_eye.iris_radius > 0
 
 
 def test_the_shipped_readings_are_what_the_fitting_data_gives(shared):
-    for fitted, shipped in zip(fit_signals(shared / "data"), signal_model(), strict=True):
-        np.testing.assert_allclose(fitted, shipped, atol=1e-2)
+    pictures = SimpleNamespace(data=shared / "data")
+    head_model = train_head(Context(pictures, {}))
+    trained = head_model.mean, *train_signals(Context(pictures, {"head": head_model}))
+    for ours, shipped in zip(trained, (mean_head(), *signal_model()), strict=True):
+        np.testing.assert_allclose(ours, shipped, atol=1e-2)
+
+
+def test_a_faces_arrays_cannot_be_changed():
+    face = face_of()
+    for array in (face.points, face.point_confidence, face.ibug68, face["chin"]):
+        with pytest.raises(ValueError, match="read-only"):
+            array[...] = 0

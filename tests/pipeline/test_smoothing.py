@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from foveate.pipeline.measures.portrait import portray
+from foveate.pipeline.signals.build import build_face
 from foveate.pipeline.tracking.smoothing import Smoother
 from tests.pipeline.heads import head, named, partial
 
@@ -10,15 +10,15 @@ EVENLY = np.arange(0, 4, 1 / 30)
 UNEVENLY = np.cumsum(np.random.default_rng(2).choice([0.005, 0.02, 0.04, 0.1], 100))
 
 
-def follow(truth, times=EVENLY, change=lambda finding: finding):
+def follow(truth, times=EVENLY, change=lambda detection: detection):
     """How far the raw and the steadied points are from the truth, after the first second."""
     smoother, random, raw, steady = Smoother(), np.random.default_rng(0), [], []
     for time in times.tolist():
-        finding = truth(time)
-        noise = random.normal(0, NOISE, (len(finding.shape), 2)) @ [1, 1j]
-        smoothed = smoother.update(change(finding._replace(shape=finding.shape + noise)), time)
+        detection = truth(time)
+        noise = random.normal(0, NOISE, (len(detection.shape), 2)) @ [1, 1j]
+        smoothed = smoother.update(change(detection._replace(shape=detection.shape + noise)), time)
         raw.append(noise)
-        steady.append(smoothed.shape - finding.shape)
+        steady.append(smoothed.shape - detection.shape)
     return np.abs(raw)[times > 1], np.abs(steady)[times > 1]
 
 
@@ -68,25 +68,25 @@ def test_time_and_not_the_count_of_frames_decides_how_soon_a_small_change_is_fol
 def test_the_pose_is_steadied_too():
     smoother, random, raw, steady = Smoother(), np.random.default_rng(0), [], []
     for time in EVENLY.tolist():
-        finding = head()
-        finding.depth[:] += random.normal(0, 0.005, len(finding.depth))
-        raw.append(portray(finding, 1).pose.yaw)
-        steady.append(portray(smoother.update(finding, time), 1).pose.yaw)
+        detection = head()
+        detection.depth[:] += random.normal(0, 0.005, len(detection.depth))
+        raw.append(build_face(detection, 1).pose.yaw)
+        steady.append(build_face(smoother.update(detection, time), 1).pose.yaw)
     assert np.std(steady[30:]) < 0.4 * np.std(raw[30:])
 
 
 def test_a_partial_shape_is_steadied_and_lacks_just_what_it_lacked():
     raw, errors = follow(lambda time: head(), change=lambda one: partial(one, named("jaw")))
-    assert np.isnan(errors[:, named("jaw")]).all() and np.nanmean(errors) < 0.5 * raw.mean()
+    assert errors[:, named("lid")].mean() < 0.5 * raw.mean()
     smoother = Smoother()
     for time, missing in enumerate([named("jaw"), named("jaw"), named("lip"), []]):
-        finding = partial(head(), missing)
-        steady = smoother.update(finding, time / 30)
-        np.testing.assert_allclose(steady.shape, finding.shape, atol=1e-3)
-        assert steady.depth is None
+        detection = partial(head(), missing)
+        steady = smoother.update(detection, time / 30)
+        np.testing.assert_allclose(steady.shape, detection.shape, atol=1e-3)
+        assert steady.missing == tuple(missing)
 
 
-def test_the_finding_that_is_handed_in_is_left_as_it_was():
+def test_the_detection_that_is_handed_in_is_left_as_it_was():
     smoother, moved = Smoother(), head(centre=320.1 + 240j)
     smoother.update(head(), 0.0)
     smoother.update(moved, 0.03)

@@ -7,8 +7,9 @@ import pytest
 
 from foveate.config import load_settings
 from foveate.pipeline import Tracker, find_faces
+from foveate.pipeline.budget import WorkBudget
 from foveate.pipeline.events import EdgeFollowed, Fixated, GraphMatched, Judged, SaliencyMapped
-from foveate.pipeline.tracking.allowance import Allowance
+from foveate.pipeline.geometry import log_odds
 from tests.pipeline.scenes import collins, exactly, follow, hopper, ids, scene, two_people
 
 
@@ -88,12 +89,22 @@ def test_switching_a_step_off_moves_the_landmarks(change):
     assert max(moves) > 0.01
 
 
-@pytest.mark.parametrize(
-    ("change", "frame"), [("graphs.steps=0", 0), ("graphs.tracking_steps=0", -1)]
-)
-def test_annealing_has_a_say_in_the_verdict_on_new_and_on_tracked_faces(change, frame):
-    usual, rigid = results()[frame], results(change)[frame]
-    assert [face.confidence for face in usual] != [face.confidence for face in rigid]
+@pytest.mark.parametrize(("setting", "tracked"), [("steps", False), ("tracking_steps", True)])
+def test_annealing_bends_the_graph_and_weighs_in_the_verdict(setting, tracked):
+    noise = np.random.default_rng(0).normal(0, 12, two_people()[0].shape)
+    frames = [(frame + noise).clip(0, 255).astype(np.uint8) for frame in two_people()]
+    bends, verdicts = [], []
+    for changes in ([], [f"graphs.{setting}=0"]):
+        events = []
+        follow(Tracker(load_settings(sets=changes), observer=events.append), frames)
+        events = [one for one in events if (getattr(one, "fixation", None) == 0) == tracked]
+        paths = [m.path for m in of_kind(GraphMatched, events) if m.kind == "face" and m.accepted]
+        bends.append(np.mean([np.abs(path[-1] - path[0]).max() for path in paths]))
+        verdicts.append(
+            [log_odds(v.confidence) for v in of_kind(Judged, events) if not v.refused_by]
+        )
+    assert bends[0] > 1 and bends[1] == 0
+    assert np.abs(np.subtract(*verdicts)).max() > 0.1
 
 
 def test_switching_the_eye_graph_off_changes_the_confidence_in_a_fading_eye():
@@ -119,9 +130,9 @@ def test_a_covered_eye_is_not_visible():
 def test_with_time_for_one_face_they_take_turns_and_the_other_is_predicted():
     tracker, (first, *later) = Tracker(), two_people()
     tracker.update(first)
-    scant = Allowance(search=0.0, annealing=0.0, fine=False, faces=1)
+    scant = WorkBudget(search=0.0, annealing=0.0, fine=False, faces=1)
     passed_over = [
-        [face.id for face in tracker.update(frame, allowance=scant) if face.predicted]
+        [face.id for face in tracker.update(frame, budget=scant) if face.predicted]
         for frame in later[:4]
     ]
     assert passed_over in ([[1], [2], [1], [2]], [[2], [1], [2], [1]])

@@ -1,5 +1,6 @@
 """Videos, pictures and results made for tests, and ways to run `foveate` on them."""
 
+import dataclasses
 import json
 import sys
 from fractions import Fraction
@@ -14,10 +15,8 @@ from skimage import data
 from foveate.pipeline.face import Blink, Box, Eye, Face, Gaze, Mouth, Pose
 from foveate.pipeline.landmarks import NAMES
 from foveate.realtime.cli import main
-from foveate.realtime.outputs.base import Result
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.frames import Frame, Result
 
-COMMAND = [sys.executable, "-c", "from foveate.realtime.cli import main; main()"]
 RATE = 25
 WIDTH, HEIGHT = 320, 240
 
@@ -135,6 +134,13 @@ def made_up_face(id=1, **changes):
         "blink": Blink(0.1, 0.12),
     }
     return Face(id, **values | changes)
+
+
+def without(face, points):
+    """The face, with these points not found."""
+    kept = face.points.copy()
+    kept[points] = np.nan
+    return dataclasses.replace(face, points=kept)
 
 
 def result(number, faces, source="talk.mp4"):

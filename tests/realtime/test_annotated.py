@@ -6,19 +6,17 @@ import numpy as np
 import pytest
 
 from foveate.realtime.drawing import timeline as plot
+from foveate.realtime.frames import Frame, Result
 from foveate.realtime.outputs import timeline
-from foveate.realtime.outputs.annotated import AnnotatedVideo
-from foveate.realtime.outputs.base import Result
 from foveate.realtime.outputs.h264 import H264Encoder
-from foveate.realtime.outputs.summary import Summary, Tally
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.outputs.table import OUTPUTS, OutputOptions
 from foveate.realtime.sources.video import VideoFile
 from tests.realtime.media import clip, made_up_face, portrait, result, write_video
 
 
 def annotate(original, path, **part):
     video = VideoFile(original, **part)
-    output = AnnotatedVideo(path, video)
+    output = OUTPUTS["video"].open(path, OutputOptions(original=video))
     for frame in video:
         output.write(Result(frame, [made_up_face()]))
     output.close()
@@ -75,12 +73,9 @@ def test_a_picture_of_another_size_is_fitted_into_the_video(tmp_path):
 
 
 def drawn(path, results):
-    summary = Summary("talk.mp4")
-    tally, output = Tally(summary), timeline.TimelineOutput(path, summary)
+    output = timeline.TimelineOutput(path)
     for each in results:
-        tally.write(each)
         output.write(each)
-    tally.close()
     output.close()
     return cv2.imread(str(path))[..., ::-1]
 

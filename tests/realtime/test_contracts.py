@@ -3,6 +3,7 @@
 import socket
 import time
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import count, islice
 from unittest import mock
 
@@ -13,13 +14,10 @@ import pytest
 from pythonosc.osc_packet import OscPacket
 
 from foveate.config import Settings
-from foveate.realtime.outputs.annotated import AnnotatedPicture, AnnotatedVideo
-from foveate.realtime.outputs.csv import CsvOutput
-from foveate.realtime.outputs.jsonl import JsonLinesOutput
-from foveate.realtime.outputs.osc import OscOutput
-from foveate.realtime.outputs.recorder import Recorder
-from foveate.realtime.outputs.summary import Summary, Tally
-from foveate.realtime.outputs.timeline import TimelineOutput
+from foveate.realtime import draw
+from foveate.realtime.drawing import timeline
+from foveate.realtime.outputs.fields import Field, Selection
+from foveate.realtime.outputs.table import OUTPUTS, OutputOptions, in_background
 from foveate.realtime.sources import devices
 from foveate.realtime.sources.opening import open_source
 from foveate.realtime.sources.picture import PictureFile
@@ -31,6 +29,7 @@ from tests.realtime.media import (
     portrait,
     read_lines,
     result,
+    without,
     write_picture,
     write_video,
 )
@@ -96,58 +95,91 @@ def osc(folder):
     receiver.bind(("127.0.0.1", 0))
     receiver.settimeout(10)
 
-    def frames():
+    def counts():
         with receiver:
-            count = 0
-            while count < FRAMES:
-                messages = OscPacket(receiver.recv(2048)).messages
-                count += sum(each.message.address == "/foveate/count" for each in messages)
-        return count
+            found = []
+            while len(found) < FRAMES:
+                messages = (each.message for each in OscPacket(receiver.recv(2048)).messages)
+                found += [each.params[0] for each in messages if each.address == "/foveate/count"]
+        return found
 
-    return OscOutput(f"127.0.0.1:{receiver.getsockname()[1]}", 2), frames
-
-
-def tally(folder):
-    summary = Summary("talk.mp4")
-    return Tally(summary), lambda: summary.frames
+    return f"127.0.0.1:{receiver.getsockname()[1]}", lambda: counts() == COUNTS
 
 
-def file(name, make, count):
-    return lambda folder: (make(folder / name), lambda: count(folder / name))
+def file(name, holds):
+    return lambda folder: (folder / name, lambda: holds(folder / name))
 
 
-def video_frames(path):
+def overlaid(image, number):
+    """Whether a picture is frame `number`, with the lines of its faces drawn on."""
+    plain = portrait(number).astype(int)
+    wanted = draw(portrait(number), SHOWN[number])
+    lines = np.abs(wanted - plain).max(axis=2) > 60
+    from_wanted, from_plain = (np.abs(image.astype(int) - each) for each in (wanted, plain))
+    if not SHOWN[number]:
+        return from_plain.mean() < 6
+    return lines.sum() > 100 and from_wanted[lines].mean() < 0.5 * from_plain[lines].mean()
+
+
+def video_is_overlaid(path):
     with closing(VideoFile(path)) as video:
-        return len(list(video))
+        return [overlaid(frame.image, frame.number) for frame in video] == [True] * FRAMES
 
 
-def is_picture(path):
-    return FRAMES * (cv2.imread(str(path)).std() > 0)
+def plot_has_a_row_for_each_id(path):
+    return cv2.imread(str(path)).shape[0] >= timeline.HEADER + 3 * timeline.ROW - timeline.MARGIN
 
 
-OUTPUTS = {
-    "jsonl": file("a.jsonl", JsonLinesOutput, lambda path: len(read_lines(path))),
-    "csv": file("a.csv", CsvOutput, lambda path: pd.read_csv(path).frame.nunique()),
-    "video": file("a.mp4", AnnotatedVideo, video_frames),
-    "recorder": file("a.mkv", lambda path: Recorder(path, "signals"), video_frames),
-    "picture": file("a.jpg", AnnotatedPicture, is_picture),
-    "timeline": file("a.png", lambda path: TimelineOutput(path, Summary("a", FRAMES)), is_picture),
-    "summary": tally,
+WHOLE, BEYOND_THE_EDGE = made_up_face(1), made_up_face(3, points=made_up_face(1).points - 100)
+BARE = without(made_up_face(2, pose=None, blink=None, blink_rate=None), slice(30))
+SHOWN = [[], [WHOLE], [WHOLE, BARE], [BEYOND_THE_EDGE]]
+COUNTS = [len(faces) for faces in SHOWN]
+DESTINATIONS = {
+    "jsonl": file(
+        "a.jsonl", lambda path: [len(row["faces"]) for row in read_lines(path)] == COUNTS
+    ),
+    "csv": file(
+        "a.csv", lambda path: [*pd.read_csv(path).groupby("frame").success.sum()] == COUNTS
+    ),
+    "video": file("a.mp4", video_is_overlaid),
+    "picture": file("a.jpg", lambda path: overlaid(cv2.imread(str(path)), FRAMES - 1)),
+    "plot": file("a.png", plot_has_a_row_for_each_id),
     "osc": osc,
 }
-"""Each gives an output, and a function that counts the frames that it has once it is closed."""
+"""Each gives where to write, and a function that tells whether all of `SHOWN` has come there."""
+WAYS = {
+    "directly": lambda kind, *where: OUTPUTS[kind].open(*where),
+    "in the background": partial(in_background, lossy=False),
+    "lossy, with room for all": partial(in_background, lossy=True),
+}
 
 
+@pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("kind", OUTPUTS)
-def test_an_output_takes_any_result_leaves_it_alone_and_is_valid_when_closed(kind, tmp_path):
-    whole, bare = made_up_face(1), made_up_face(2, pose=None, blink=None, blink_rate=None)
-    bare.points[:30] = np.nan
-    beyond_the_edge = made_up_face(3, points=whole.points - 150)
-    shown = [[], [whole], [whole, bare], [beyond_the_edge]]
-    output, frames = OUTPUTS[kind](tmp_path)
-    for number, faces in enumerate(shown):
-        output.write(each := result(number, faces))
-        assert np.array_equal(each.frame.image, portrait(number))
-    output.close()
-    assert frames() == FRAMES
-    assert np.array_equal(whole.points, made_up_face(1).points)
+def test_an_output_takes_any_result_leaves_it_alone_and_is_whole_when_closed(kind, way, tmp_path):
+    destination, is_whole = DESTINATIONS[kind](tmp_path)
+    results = [result(number, faces) for number, faces in enumerate(SHOWN)]
+    with closing(WAYS[way](kind, destination, OutputOptions())) as output:
+        for each in results:
+            output.write(each)
+    assert is_whole()
+    assert all(np.array_equal(each.frame.image, portrait(each.frame.number)) for each in results)
+
+
+def test_a_field_may_be_a_vector_in_every_format(tmp_path):
+    turn = Field(("pose",), "pose", "degrees", 1, ("a", "b", "c"))
+    options = OutputOptions(Selection(turn.columns[::2], []))
+    with socket.socket(type=socket.SOCK_DGRAM) as receiver:
+        receiver.bind(("127.0.0.1", 0))
+        port = str(receiver.getsockname()[1])
+        for kind, to in (("jsonl", tmp_path / "a"), ("csv", tmp_path / "b"), ("osc", port)):
+            with closing(OUTPUTS[kind].open(to, options)) as output:
+                output.write(result(0, SHOWN[2]))
+        messages = [each.message for each in OscPacket(receiver.recv(2048)).messages]
+    faces = read_lines(tmp_path / "a")[0]["faces"]
+    assert [face.get("pose") for face in faces] == [[10, -5, 1.5], None]
+    np.testing.assert_equal(
+        pd.read_csv(tmp_path / "b").filter(like="pose").values, [[10, 1.5], [np.nan] * 2]
+    )
+    sent = {each.address: each.params for each in messages if "pose" in each.address}
+    assert sent == {"/foveate/face/0/pose/a": [10], "/foveate/face/0/pose/c": [1.5]}

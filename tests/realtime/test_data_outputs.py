@@ -11,9 +11,9 @@ from foveate.pipeline.face import Eye, Mouth
 from foveate.pipeline.landmarks import NAMES
 from foveate.realtime.outputs import summary
 from foveate.realtime.outputs.csv import CsvOutput
-from foveate.realtime.outputs.fields import ALL, FIELDS, select
+from foveate.realtime.outputs.fields import ALL, COLUMNS, FIELDS, select
 from foveate.realtime.outputs.jsonl import JsonLinesOutput
-from tests.realtime.media import made_up_face, read_lines, result
+from tests.realtime.media import made_up_face, read_lines, result, without
 
 
 def written(output, *results):
@@ -62,18 +62,18 @@ def test_csv_and_json_agree_on_every_field(both):
     (line,), table = both(result(0, [made_up_face()]))
     face, row = line["faces"][0], table.iloc[0]
     face["box"] = dict(zip(("x", "y", "width", "height"), face["box"], strict=True))
-    for field in FIELDS:
+    for column in COLUMNS:
         value = face
-        for key in field.path:
+        for key in column.path:
             value = value[key]
-        assert row[field.name] == value
+        assert row[column.name] == value
     for name, point in face["landmarks"].items():
         assert list(row[[f"{name}_x", f"{name}_y", f"{name}_conf"]]) == point
 
 
 def test_what_is_not_known_is_absent_in_json_and_empty_in_csv(both):
     face = made_up_face(pose=None, left_eye=Eye(), mouth=Mouth(np.float32("nan")), blink=None)
-    face.points[NAMES.index("chin")] = np.nan
+    face = without(face, NAMES.index("chin"))
     (line,), table = both(result(0, [face]))
     entry = line["faces"][0]
     assert not {"pose", "mouth", "blink"} & set(entry)
@@ -111,7 +111,7 @@ def test_the_summary_gives_coverage_and_the_blink_rate_while_the_eyes_were_seen(
     frames = [
         result(n, [shaded] + [made_up_face(1, blinks=n // 40)] * (n >= 50)) for n in range(100)
     ]
-    written(summary.Tally(counted), *frames)
+    written(summary.SummaryOutput(counted), *frames)
     failed = summary.Summary("bad.mp4", failure="the file is empty")
     summary.write_summary(tmp_path / "summary.csv", [counted, failed])
     first, second, bad = pd.read_csv(tmp_path / "summary.csv").itertuples()

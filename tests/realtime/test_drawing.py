@@ -18,9 +18,9 @@ from foveate.realtime.drawing.overlay import draw_gaze
 from foveate.realtime.drawing.paint import WHITE
 from foveate.realtime.drawing.saliency import SaliencyMap
 from foveate.realtime.drawing.viewport import Viewport
+from foveate.realtime.frames import Frame
 from foveate.realtime.runner.analysis import TimedAnalysis
-from foveate.realtime.runner.budget import Budget
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.runner.budget import FrameBudget
 from tests.realtime.media import portrait
 
 sizes = st.tuples(st.integers(30, 200), st.integers(30, 200))
@@ -136,8 +136,8 @@ def test_tiles_add_up_to_a_map_in_which_a_fine_peak_survives():
 
 
 def test_the_attention_view_is_hottest_on_the_face_and_the_stages_are_timed(face):
-    analysis, view = TimedAnalysis(Tracker(), Budget(1000)), AttentionView()
-    analysis.watched = True
+    analysis, view = TimedAnalysis(Tracker(), FrameBudget(1000)), AttentionView()
+    analysis.observed = True
     for number in range(3):
         view.note(result := analysis(Frame("test", number, number / 30, portrait())))
     view.draw(canvas := black(), result, Viewport.whole(canvas))

@@ -6,10 +6,11 @@ import pytest
 from skimage import data
 
 from foveate.config import load_settings
-from foveate.pipeline.events import Fixated, Judged
+from foveate.pipeline.events import Fixated, Judged, SaliencyMapped
+from foveate.pipeline.fitted import scan
 from foveate.realtime.drawing import text
-from foveate.realtime.drawing.sheet import draw_sheet
-from foveate.realtime.explanation import Explanation, explain
+from foveate.realtime.explain.explanation import Explanation, explain
+from foveate.realtime.explain.sheet import draw_sheet
 from tests.realtime.media import foveate, portrait, write_picture
 
 PRESETS = pytest.mark.parametrize("preset", [None, "paper"])
@@ -135,3 +136,13 @@ def test_overwrite_replaces_a_sheet(run, folder):
     (folder / "sheet.png").write_text("old")
     assert run("face.png", "--out", "sheet.png", "--overwrite")[0] == 0
     assert cv2.imread("sheet.png") is not None
+
+
+def test_the_sheet_is_drawn_from_one_analysis_and_shows_the_suspension_left_by_it(monkeypatch):
+    tiles, real = [], scan.map_saliency
+    monkeypatch.setattr(scan, "map_saliency", lambda *a: tiles.append(a[2]) or real(*a))
+    explained = explain("face.png", portrait(), load_settings())
+    draw_sheet(explained)
+    assert len(tiles) == len(set(tiles))
+    controls = [each.control.min() for each in explained.all(SaliencyMapped)]
+    assert min(controls[: len(tiles)]) == 1 and min(controls[len(tiles) :]) == 0

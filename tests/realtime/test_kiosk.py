@@ -14,13 +14,13 @@ from skimage import data
 from foveate.config import load_settings
 from foveate.config.errors import UsageError
 from foveate.pipeline import Tracker
-from foveate.realtime.display import health
-from foveate.realtime.drawing.kiosk.scene import Scene
-from foveate.realtime.drawing.kiosk.theme import Theme
+from foveate.realtime.frames import Frame
+from foveate.realtime.kiosk import health
+from foveate.realtime.kiosk.drawing.scene import Scene
+from foveate.realtime.kiosk.drawing.theme import Theme
 from foveate.realtime.runner.analysis import TimedAnalysis
-from foveate.realtime.runner.budget import Budget
+from foveate.realtime.runner.budget import FrameBudget
 from foveate.realtime.runner.statistics import Statistics
-from foveate.realtime.sources.base import Frame
 from foveate.realtime.sources.video import VideoFile
 from foveate.recordings import DEMO
 from tests.realtime.media import portrait
@@ -36,8 +36,8 @@ class Exhibit:
         self.theme = Theme(settings.kiosk)
         self.scene = Scene(self.theme, mirrored=True)
         self.canvas = np.zeros((*size, 3), np.uint8)
-        self.analysis = TimedAnalysis(Tracker(settings), Budget(1000))
-        self.analysis.watched, self.number = True, 0
+        self.analysis = TimedAnalysis(Tracker(settings), FrameBudget(1000))
+        self.analysis.observed, self.number = True, 0
 
     def show(self, images):
         """The most visitors that there were at a time."""
@@ -243,7 +243,7 @@ def test_health_is_logged_once_a_minute_and_the_watchdog_starves_if_analysis_sti
 def test_the_unit_restarts_without_limit_and_has_a_watchdog():
     unit = configparser.ConfigParser(interpolation=None)
     unit.read_string(
-        (resources.files("foveate.realtime.display") / "foveate-kiosk.service").read_text()
+        (resources.files("foveate.realtime.kiosk") / "foveate-kiosk.service").read_text()
     )
     assert (unit["Unit"]["StartLimitIntervalSec"], unit["Service"]["Restart"]) == ("0", "always")
     assert unit["Service"]["Type"] == "notify" and "Environment" not in unit["Service"]

@@ -11,14 +11,13 @@ from pythonosc.osc_server import BlockingOSCUDPServer
 from foveate.config.errors import UsageError
 from foveate.pipeline.face import Eye
 from foveate.pipeline.landmarks import NAMES
-from foveate.realtime.outputs.base import Result
-from foveate.realtime.outputs.fields import ALL, FIELDS, select
+from foveate.realtime.frames import Frame, Result
+from foveate.realtime.outputs.fields import ALL, COLUMNS, select
 from foveate.realtime.outputs.h264 import H264Encoder
 from foveate.realtime.outputs.osc import OscOutput
-from foveate.realtime.outputs.recorder import Recorder
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.outputs.table import OutputOptions, open_live
 from foveate.realtime.sources.video import VideoFile
-from tests.realtime.media import HEIGHT, WIDTH, made_up_face, portrait
+from tests.realtime.media import HEIGHT, WIDTH, made_up_face, portrait, without
 
 
 class Receiver(BlockingOSCUDPServer):
@@ -67,7 +66,7 @@ def test_osc_gives_every_field_and_landmark_in_small_datagrams(receiver):
         (7,),
     )
     assert heard["/foveate/face/1/present"] == (0,)
-    assert all(slot + "/".join(each.path) in heard for each in FIELDS if each.of(face) is not None)
+    assert all(slot + "/".join(each.path) in heard for each in COLUMNS)
     points = np.array([heard[f"{slot}landmarks/{name}"] for name in NAMES])
     assert np.allclose(points[:, :2], np.clip((face.points + 0.5) / (WIDTH, HEIGHT), 0, 1))
     assert np.allclose(points[:, 2], face.point_confidence)
@@ -77,8 +76,7 @@ def test_osc_gives_every_field_and_landmark_in_small_datagrams(receiver):
 
 
 def test_osc_leaves_out_what_is_not_known_or_not_chosen(receiver):
-    face = made_up_face(left_eye=Eye())
-    face.points[68] = np.nan
+    face = without(made_up_face(left_eye=Eye()), 68)
     heard = sent(receiver, [face], select("eyes,left_iris,right_iris"))
     names = {name.removeprefix("/foveate/face/0/") for name in heard}
     assert {"left_eye/visible", "right_eye/openness", "landmarks/left_iris"} <= names
@@ -120,7 +118,7 @@ def test_a_wrong_osc_target_is_named(target):
 def test_a_recorder_that_falls_behind_holds_nobody_up_and_keeps_true_time(tmp_path, monkeypatch):
     write, begun, freed = H264Encoder.write, threading.Event(), threading.Event()
     monkeypatch.setattr(H264Encoder, "write", lambda *a: (begun.set(), freed.wait(), write(*a)))
-    recorder = Recorder(tmp_path / "take.mp4", "contours")
+    recorder = open_live("video", tmp_path / "take.mp4", OutputOptions())
     results = [result([made_up_face()], number, 100 + number / 10) for number in range(50)]
     for each in results:
         recorder.write(each)

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.measurements import within_uncertainty
 from foveate.pipeline import warm_up
-from foveate.pipeline.measures.anthropometry import MEASURES
+from foveate.pipeline.anthropometry.measures import MEASURES
 from foveate.realtime.sources.picture import read_picture
 from tests.realtime.media import clip, foveate, portrait, write_picture, write_video
 

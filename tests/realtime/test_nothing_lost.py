@@ -15,14 +15,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.rig import STARTING, command, until
+from benchmarks.rig import COMMAND, STARTING, command, until
 from foveate.config.errors import FoveateError
 from foveate.realtime.batch.record import read_record
 from foveate.realtime.outputs import background, lines
 from foveate.realtime.outputs.claims import claimed
 from tests.pipeline.scenes import collins, hopper, scene
 from tests.realtime.media import (
-    COMMAND,
     clip,
     contents,
     foveate,
@@ -38,7 +37,7 @@ SOURCES = ["a.mp4", "b.mp4", "c.png", "deep/d.mp4"]
 
 
 @pytest.fixture(autouse=True)
-def study(tmp_path, monkeypatch):
+def batch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder = tmp_path / "study"
     for name in SOURCES:
@@ -93,18 +92,18 @@ def test_a_killed_run_keeps_no_later_one_out(tmp_path):
 
 
 @pytest.mark.parametrize("again", [["a.mp4", "c.png"], ["a.mp4"], ["a.mp4", "deep/d.mp4"]])
-def test_doing_some_files_again_keeps_the_others_in_the_summary(again, study):
-    (study / "bad.mp4").write_bytes(b"")
+def test_doing_some_files_again_keeps_the_others_in_the_summary(again, batch):
+    (batch / "bad.mp4").write_bytes(b"")
     foveate("process", "study", "--out", "out")
-    write_video(study / "a.mp4", clip(5))
-    assert foveate("process", *(study / name for name in again), "--out", "out", "--overwrite") == 0
+    write_video(batch / "a.mp4", clip(5))
+    assert foveate("process", *(batch / name for name in again), "--out", "out", "--overwrite") == 0
     assert list(pd.read_csv("out/summary.csv").frames) == [5, 8, 0, 1, 8]
 
 
-def test_the_summary_drops_a_file_only_with_its_results(study, tmp_path):
-    (study / "bad.mp4").write_bytes(b"")
+def test_the_summary_drops_a_file_only_with_its_results(batch, tmp_path):
+    (batch / "bad.mp4").write_bytes(b"")
     foveate("process", "study", "--out", "out")
-    for path in (study / "bad.mp4", study / "a.mp4", study / "b.mp4", *tmp_path.glob("out/b.*")):
+    for path in (batch / "bad.mp4", batch / "a.mp4", batch / "b.mp4", *tmp_path.glob("out/b.*")):
         path.unlink()
     assert foveate("process", "study", "--out", "out") == 0
     assert list(statuses()) == ["a.mp4", "c.png", "deep/d.mp4"]
@@ -127,9 +126,9 @@ def test_records_of_format_1_open_whole_and_their_rows_are_kept(tmp_path, capfd)
 
 
 @posix
-def test_a_link_to_a_disk_that_is_gone_is_told_and_its_rows_stay(study, tmp_path, capfd):
-    shutil.move(study / "deep", tmp_path / "disk")
-    (study / "deep").symlink_to(tmp_path / "disk")
+def test_a_link_to_a_disk_that_is_gone_is_told_and_its_rows_stay(batch, tmp_path, capfd):
+    shutil.move(batch / "deep", tmp_path / "disk")
+    (batch / "deep").symlink_to(tmp_path / "disk")
     assert foveate("process", "study", "--out", "out") == 0
     (tmp_path / "disk").rename(tmp_path / "unmounted")
     assert foveate("process", "study", "--out", "out") == 1
@@ -139,12 +138,12 @@ def test_a_link_to_a_disk_that_is_gone_is_told_and_its_rows_stay(study, tmp_path
 
 @pytest.mark.parametrize("mode", [0o000, 0o444, 0o111], ids=oct)
 @pytest.mark.parametrize("named", [["study"], ["study/deep", "study/a.mp4", "study/b.mp4"]])
-def test_an_unreadable_folder_is_told_and_the_rest_is_done(mode, named, study, unprivileged):
-    (study / "deep/deeper").mkdir()
-    (study / "deep").chmod(mode)
+def test_an_unreadable_folder_is_told_and_the_rest_is_done(mode, named, batch, unprivileged):
+    (batch / "deep/deeper").mkdir()
+    (batch / "deep").chmod(mode)
     arguments = [*unprivileged, *COMMAND, "process", *named, "--out", "out"]
     run = subprocess.run(arguments, capture_output=True, text=True)
-    (study / "deep").chmod(0o755)
+    (batch / "deep").chmod(0o755)
     assert run.returncode == 1 and ": permission denied" in run.stderr
     assert (statuses()["a.mp4"], statuses()["b.mp4"]) == ("ok", "ok")
     assert "failed" in statuses().values()

@@ -9,6 +9,7 @@ import sys
 import pandas as pd
 import pytest
 
+from benchmarks.rig import COMMAND
 from foveate.config import Settings
 from foveate.config.printing import as_yaml
 from foveate.pipeline import warm_up
@@ -16,7 +17,6 @@ from foveate.pipeline.models import model_digest
 from foveate.realtime.sources.picture import read_picture
 from foveate.realtime.sources.video import VideoFile
 from tests.realtime.media import (
-    COMMAND,
     clip,
     contents,
     foveate,
@@ -36,7 +36,7 @@ def compiled():
 
 
 @pytest.fixture(autouse=True)
-def study(tmp_path, monkeypatch):
+def batch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder = tmp_path / "study"
     for name in SOURCES:
@@ -96,13 +96,13 @@ def test_equal_names_from_several_inputs_do_not_collide(tmp_path):
     assert (tmp_path / "out/p10/take2.mp4.csv").exists()
 
 
-def test_a_folder_gives_annotated_videos_and_pictures_that_are_never_taken_as_input(study):
+def test_a_folder_gives_annotated_videos_and_pictures_that_are_never_taken_as_input(batch):
     for _ in range(2):
         assert foveate("process", ".", "--out", ".", "--video", ".", "--plot", ".") == 0
     assert len(pd.read_csv("summary.csv")) == len(SOURCES)
-    assert len(list(VideoFile(study / "p2/take2.mp4.annotated.mp4"))) == 8
-    assert (study / "p2/take2.mp4.timeline.png").exists()
-    annotated = read_picture(study / "p10/deep/face.png.annotated.jpg")
+    assert len(list(VideoFile(batch / "p2/take2.mp4.annotated.mp4"))) == 8
+    assert (batch / "p2/take2.mp4.timeline.png").exists()
+    annotated = read_picture(batch / "p10/deep/face.png.annotated.jpg")
     assert abs(annotated.astype(int) - portrait()).max() > 80
 
 
@@ -121,13 +121,13 @@ def test_a_reader_that_has_had_enough_ends_it_quietly():
 
 
 @pytest.mark.parametrize("option", ["--video", "--jsonl"])
-def test_an_input_is_never_overwritten_under_any_name(option, study, capfd):
-    os.link(study / "p2/take2.mp4", "same.mp4")
-    before = contents(study)
+def test_an_input_is_never_overwritten_under_any_name(option, batch, capfd):
+    os.link(batch / "p2/take2.mp4", "same.mp4")
+    before = contents(batch)
     for name in ("study/p10/../p2/take2.mp4", "same.mp4"):
         assert foveate("process", "study/p2/take2.mp4", option, name, "--overwrite") == 2
         assert "never overwritten" in capfd.readouterr().err
-    assert contents(study) == before
+    assert contents(batch) == before
 
 
 def test_an_existing_result_is_replaced_only_with_overwrite_and_only_by_a_whole_one(
@@ -158,7 +158,7 @@ def test_running_again_does_only_what_is_missing_even_on_a_copy_of_the_inputs(tm
 
 
 @pytest.mark.parametrize("change", ["settings", "fields", "part", "input", "model", "study"])
-def test_results_made_otherwise_are_not_mixed_in(change, tmp_path, study, capfd, monkeypatch):
+def test_results_made_otherwise_are_not_mixed_in(change, tmp_path, batch, capfd, monkeypatch):
     foveate("process", "study", "--out", "out")
     before = contents(tmp_path / "out")
     arguments, cause = {
@@ -170,7 +170,7 @@ def test_results_made_otherwise_are_not_mixed_in(change, tmp_path, study, capfd,
         "study": (["study/p2"], "other inputs"),
     }[change]
     if change == "input":
-        write_video(study / "p10/take2.mp4", clip(8)[::-1])
+        write_video(batch / "p10/take2.mp4", clip(8)[::-1])
     if change == "model":
         monkeypatch.setattr("foveate.realtime.batch.record.model_digest", lambda: "refitted")
     assert foveate("process", *arguments, "--out", "out") == 1
@@ -178,13 +178,13 @@ def test_results_made_otherwise_are_not_mixed_in(change, tmp_path, study, capfd,
     assert contents(tmp_path / "out") == before
 
 
-def test_one_bad_file_does_not_stop_the_rest_and_is_tried_again(tmp_path, study, capfd):
-    (study / "p2/bad.mp4").write_bytes(b"")
+def test_one_bad_file_does_not_stop_the_rest_and_is_tried_again(tmp_path, batch, capfd):
+    (batch / "p2/bad.mp4").write_bytes(b"")
     assert foveate("process", "study", "--out", "out") == 1
     assert "p2/bad.mp4: the file is empty" in capfd.readouterr().err
     assert list(pd.read_csv("out/summary.csv").status) == ["failed", "ok", "ok", "ok", "ok"]
     assert not list((tmp_path / "out").rglob("bad*"))
-    write_video(study / "p2/bad.mp4", clip(2))
+    write_video(batch / "p2/bad.mp4", clip(2))
     assert foveate("process", "study", "--out", "out") == 0
 
 
@@ -228,7 +228,7 @@ def test_a_terminal_gets_a_progress_bar_with_rate_and_time_left():
 
 def test_help_imports_nothing_heavy():
     check = (
-        "import sys, foveate.realtime.cli; sys.exit(bool({'numba', 'cv2', 'av'} & {*sys.modules}))"
+        "import sys, foveate.realtime.cli; sys.exit(bool({'numpy', 'cv2', 'av'} & {*sys.modules}))"
     )
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 

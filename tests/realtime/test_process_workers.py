@@ -9,9 +9,9 @@ import pandas as pd
 import psutil
 import pytest
 
+from benchmarks.rig import COMMAND
 from foveate.realtime.sources.video import VideoFile
 from tests.realtime.media import (
-    COMMAND,
     clip,
     contents,
     foveate,
@@ -36,7 +36,7 @@ def started(*arguments, **more):
 
 
 @pytest.fixture(scope="module")
-def study(tmp_path_factory):
+def batch(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     write_video(folder / "a/long.mp4", clip(400), sound="aac", options={"preset": "ultrafast"})
     write_video(folder / "a/short.mp4", clip(10))
@@ -46,15 +46,15 @@ def study(tmp_path_factory):
     return folder
 
 
-def everything(study, folder):
+def everything(batch, folder):
     outputs = ["--jsonl", folder / "all.jsonl", "--csv", folder / "all.csv"]
-    return ["process", study, *outputs, "--video", folder, "--plot", folder]
+    return ["process", batch, *outputs, "--video", folder, "--plot", folder]
 
 
 @pytest.fixture(scope="module")
-def expected(study, tmp_path_factory):
+def expected(batch, tmp_path_factory):
     folder = tmp_path_factory.mktemp("one job")
-    assert foveate(*everything(study, folder)) == 1
+    assert foveate(*everything(batch, folder)) == 1
     return contents(folder)
 
 
@@ -73,8 +73,8 @@ def kill_the_writer(processes):
 
 
 @pytest.mark.parametrize("kill", [False, True])
-def test_two_jobs_give_the_same_files_as_one(kill, study, expected, tmp_path):
-    with started(*everything(study, tmp_path), "--jobs", 2) as process:
+def test_two_jobs_give_the_same_files_as_one(kill, batch, expected, tmp_path):
+    with started(*everything(batch, tmp_path), "--jobs", 2) as process:
         if kill:
             kill_the_writer(psutil.Process(process.pid).children)
         assert b"Traceback" not in process.communicate()[1]
@@ -82,10 +82,10 @@ def test_two_jobs_give_the_same_files_as_one(kill, study, expected, tmp_path):
     assert contents(tmp_path) == expected
 
 
-def test_two_jobs_give_the_same_folder_of_results_as_one(study, tmp_path):
+def test_two_jobs_give_the_same_folder_of_results_as_one(batch, tmp_path):
     for jobs in (1, 2):
         out = tmp_path / str(jobs)
-        foveate("process", study, "--out", out, "--csv", out / "all.csv", "--jobs", jobs)
+        foveate("process", batch, "--out", out, "--csv", out / "all.csv", "--jobs", jobs)
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
     assert len(pd.read_csv(tmp_path / "2/all.csv").groupby(["source", "frame"])) == 411
 
@@ -112,9 +112,9 @@ def cluster(tmp_path_factory):
 
 
 @pytest.mark.parametrize("kill", [False, True])
-def test_a_cluster_gives_the_same_files_as_one_job(kill, cluster, study, expected, tmp_path):
+def test_a_cluster_gives_the_same_files_as_one_job(kill, cluster, batch, expected, tmp_path):
     address, workers = cluster
-    with started(*everything(study, tmp_path), "--cluster", address) as process:
+    with started(*everything(batch, tmp_path), "--cluster", address) as process:
         if kill:
             kill_the_writer(lambda: workers)
         assert b"Traceback" not in process.communicate()[1]

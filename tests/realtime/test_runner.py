@@ -10,11 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.rig import until
-from foveate.realtime.outputs.base import Result
-from foveate.realtime.runner import Runner, run
-from foveate.realtime.runner.handover import Handover
+from foveate.realtime.frames import Frame, Handover, Result
 from foveate.realtime.runner.statistics import Durations
-from foveate.realtime.sources.base import Frame
+from foveate.realtime.runner.threads import Runner, run
 
 IMAGE = np.zeros((2, 2, 3), np.uint8)
 

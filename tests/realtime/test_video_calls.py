@@ -76,10 +76,10 @@ def test_another_person_in_the_same_tile_never_inherits_its_id(people, pause):
     for person in people[1:13]:
         call.show(gallery([host, np.zeros_like(host)], 2), pause)
         shown = ids(call.show(gallery([host, tile(person, 240)], 2), 15))
-        guests = shown - {host_id}
-        assert host_id in shown and len(guests) == 1
-        assert not guests & known
-        known |= guests
+        onlookers = shown - {host_id}
+        assert host_id in shown and len(onlookers) == 1
+        assert not onlookers & known
+        known |= onlookers
 
 
 def test_in_speaker_view_each_speaker_has_one_id_through_all_cuts(people):

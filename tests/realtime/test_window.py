@@ -1,7 +1,6 @@
 """The live window and the kiosk, on a real X server and with real key presses."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,19 +11,10 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks import rig
-from benchmarks.rig import STARTING, command, running, until
+from benchmarks.rig import COMMAND, STARTING, command, running, until
 from foveate.realtime.drawing.overlay import COLOURS
 from foveate.realtime.sources.video import VideoFile
-from tests.conftest import need
-from tests.realtime.media import COMMAND, clip, read_lines, write_video
-
-
-@pytest.fixture(scope="module")
-def screen():
-    need(shutil.which("Xvfb") and shutil.which("xdotool"), "Xvfb and xdotool")
-    with rig.screen() as screen:
-        yield screen
+from tests.realtime.media import clip, read_lines, write_video
 
 
 @pytest.fixture(autouse=True)

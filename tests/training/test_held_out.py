@@ -9,12 +9,9 @@ import numpy as np
 import pytest
 
 import training
+from training import score
 from training.data import kept_out, negatives, read_faces
-from training.default import fit_default
-
-
-class Enough(Exception):
-    pass
+from training.pictures import Pictures
 
 
 @pytest.fixture
@@ -64,12 +61,8 @@ def test_the_default_model_is_made_from_the_fitting_pictures_alone(data, monkeyp
         decoded.add(bytes(content))
         return decode(content, flags)
 
-    def stop(_):
-        raise Enough
-
     monkeypatch.setattr(cv2, "imdecode", spy)
-    with pytest.raises(Enough):
-        fit_default(data, [], data, 0.0004, stop)
+    assert len(Pictures(data, [], 0.0004, data / "work").cases) == 80
     pictures = set(data.glob("*/*.jpg"))
     faces = {path for path in pictures if path.parent.name != "negatives"}
     kept = {path for path in faces if kept_out(path.name)} | set(sorted(pictures - faces)[::5])
@@ -77,24 +70,33 @@ def test_the_default_model_is_made_from_the_fitting_pictures_alone(data, monkeyp
     assert {path for path in pictures if path.read_bytes() in decoded} == pictures - kept
 
 
-def test_all_of_a_users_own_pictures_are_fitted_on_whatever_their_names(data, monkeypatch):
+def test_all_of_a_users_own_pictures_are_fitted_on_whatever_their_names(data):
     own = shutil.copytree(data / "portraits", data / "mine")
     with np.load(own / "mesh.npz") as mesh:
         arrays = dict(mesh)
     np.savez(own / "mesh.npz", **arrays | {"image": np.char.add("2025-", arrays["image"])})
     names = {path.rename(own / f"2025-{path.name}").name for path in list(own.glob("*.jpg"))}
+    examples = Pictures(data, [own], 0.0004, data / "work").originals.examples
+    assert len(names) == 12 and names <= {example.name for example in examples}
 
-    def spy(seed, examples, *_):
-        raise Enough({example.name for example in examples})
 
-    monkeypatch.setattr("training.default.make_cases", spy)
-    with pytest.raises(Enough) as fitted:
-        fit_default(data, [own], data, 0.0004, print)
-    assert len(names) == 12 and names <= fitted.value.args[0]
+def test_the_pictures_are_made_once_and_again_if_the_data_changes(data, monkeypatch):
+    def made():
+        cases = Pictures(data, [], 0.0004, data / "work").cases
+        return [
+            (case.picture.pixels.tobytes(), case.shape.tobytes(), case.person) for case in cases
+        ]
+
+    first = made()
+    with monkeypatch.context() as patches:
+        patches.delattr(cv2, "imdecode")
+        assert made() == first
+    sorted(data.glob("negatives/*.jpg"))[1].unlink()
+    assert made() != first and len(list((data / "work").iterdir())) == 1
 
 
 def test_no_fitting_asks_for_pictures_kept_out_or_names_a_measuring_set():
     forbidden = ["held_out=True", '"bioid"', '"wild"', '"wild-hard"', '"blinks"', '"videos"']
-    for path in Path(training.__file__).parent.glob("*.py"):
+    for path in set(Path(training.__file__).parent.glob("*.py")) - {Path(score.__file__)}:
         source = path.read_text(encoding="utf-8")
         assert not [word for word in forbidden if word in source], path.name

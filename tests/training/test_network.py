@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from foveate.pipeline.perceptron import LOCAL, run
-from training.network import LABEL_UNIT, Inputs, Network, as_bytes
+from foveate.pipeline.features.perceptron import LOCAL, run
+from training.network import Inputs, Network
+from training.packing import LABEL_UNIT, as_bytes
 
 RNG = np.random.default_rng(0)
 INPUTS = Inputs(
@@ -22,7 +23,7 @@ WANTED = np.column_stack(
 
 def fitted(hidden, epochs):
     network = Network(INPUTS, LOCAL, (*hidden, WANTED.shape[1]), seed=1)
-    return network.fit(INPUTS, lambda outputs, rows: outputs - WANTED[rows], epochs, rate=1e-2)
+    return network.train(INPUTS, lambda a, b: ((a - b) ** 2).sum(), [WANTED], epochs, rate=1e-2)
 
 
 @pytest.mark.parametrize("hidden", [(), (LOCAL,), (2 * LOCAL, LOCAL)])

@@ -1,0 +1,1 @@
+"""From results and the truth to figures. docs/data.md defines each."""

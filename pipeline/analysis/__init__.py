@@ -1,1 +1,0 @@
-"""The chain for one picture or one region, with no memory: attend, verify, analyse."""

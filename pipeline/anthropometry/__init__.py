@@ -1,0 +1,1 @@
+"""Millimetres from a still face."""

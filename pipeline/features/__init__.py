@@ -1,0 +1,1 @@
+"""Windows, the steerable filters, labels, and the perceptron that reads them."""

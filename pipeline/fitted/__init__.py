@@ -1,0 +1,1 @@
+"""The default strategy: the three stages on whole faces, with fitted parameters."""

@@ -1,0 +1,1 @@
+"""The head in 3D: its mean shape and its pose."""

@@ -1,0 +1,1 @@
+"""Compiling, the cache and short vectors: all that leans on Numba's internals."""

@@ -1,0 +1,1 @@
+"""The strategy as published, for upright portraits."""

@@ -1,0 +1,1 @@
+"""Gaze, blinks and expression, and the `Face` that carries them."""

@@ -1,1 +1,0 @@
-"""What runs in a window: the live viewer and the kiosk."""

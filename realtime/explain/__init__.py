@@ -1,0 +1,1 @@
+"""`foveate explain`: a picture's events, in words and on a sheet."""

@@ -1,0 +1,57 @@
+"""One run of training, from the data to the model files and their score."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import cv2
+
+from foveate.pipeline.models import SHIPPED, model_folder
+from foveate.realtime.outputs.claims import claimed
+from training.data import require
+from training.pictures import Pictures
+from training.schedule import Schedule
+from training.score import print_score
+from training.stages import STAGES, read_models, write_models
+
+
+def refit(
+    data: Path,
+    more: Sequence[Path],
+    share: float,
+    only: Sequence[str] | None,
+    work: Path,
+    out: Path,
+    report: Callable[[str], None],
+) -> None:
+    """Train every stage, or `only` some, with the other parts from `out` or else as shipped.
+
+    The process must not have loaded a model yet: late stages, and the score, run the new ones.
+    """
+    require(
+        (
+            "mesh.json",
+            "fairface/mesh.npz",
+            "portraits/mesh.npz",
+            "portraits/labels.jsonl",
+            "negatives",
+        ),
+        data,
+    )
+    kept = read_models(out if any(out.glob("*.npz")) else SHIPPED) if only else {}
+    kept = {name: part for name, part in kept.items() if name not in (only or ())}
+    for folder in (work, out):
+        folder.mkdir(parents=True, exist_ok=True)
+    os.environ["FOVEATE_MODELS"] = str(work / "models")
+    model_folder.cache_clear()
+    cv2.setNumThreads(0)
+    with claimed(work / "models"):
+        pictures = Pictures(data, more, share, work)
+        install = partial(write_models, folder=model_folder())
+        parts = Schedule(STAGES, pictures, work / "checkpoints", install, report).run(kept)
+        write_models(parts, out)
+        report(f"the models are in {out}")
+        if older := [name for name in kept if set(STAGES[name].needs) - kept.keys()]:
+            report(f"trained on the earlier parts, and kept: {', '.join(older)}")
+        print_score(data, pictures.count // 5)

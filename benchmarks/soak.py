@@ -34,7 +34,7 @@ from foveate.realtime.kiosk.drawing.theme import Theme
 from foveate.realtime.kiosk.exhibit import Kiosk
 from foveate.realtime.outputs.window import Window
 from foveate.realtime.runner.session import Session
-from foveate.realtime.sources.feed import Capture
+from foveate.realtime.sources.feed import RawFrame
 from foveate.realtime.sources.reconnecting import Reconnecting
 from foveate.realtime.sources.video import VideoFile
 from foveate.recordings import DEMO
@@ -71,14 +71,14 @@ class MadeUpCamera:
         self.unplugged = False
         return self
 
-    def captures(self, ended: threading.Event) -> Iterator[Capture]:
+    def raw_frames(self, ended: threading.Event) -> Iterator[RawFrame]:
         while not ended.is_set():
             if self.unplugged:
                 raise FoveateError(f"{self.name} is unplugged")
             if self.asked.wait(0.1):
                 self.asked.clear()
                 self.given += 1
-                yield Capture(self._clip[self.given % len(self._clip)].copy())
+                yield RawFrame(self._clip[self.given % len(self._clip)].copy())
 
     def close(self) -> None:
         pass
@@ -116,7 +116,7 @@ class Soak:
             Window("soak") as window,
         ):
             kiosk = Kiosk(window, self._session, Theme(self._settings.kiosk), None)
-            running.hold(self._session, lambda: self._step(kiosk), [], None, None)
+            running.run_session(self._session, lambda: self._step(kiosk), [], None, None)
 
     def rows(self) -> Iterator[Row]:
         analysed, reconnects = self._counted.analysed, self._session.source.reconnects

@@ -11,11 +11,7 @@ from foveate.pipeline.features.windows import Picture
 from foveate.pipeline.fitted.face_fit import place_face
 from foveate.pipeline.fitted.fixation import Fixation
 from foveate.pipeline.fitted.regression import Regressor, evaluate
-from foveate.pipeline.fitted.rough_fit import (
-    fit_rough,
-    search_region,
-    verify_fixation,
-)
+from foveate.pipeline.fitted.rough_fit import fit_rough, search_region, verify_fixation
 from foveate.pipeline.geometry import Points
 from foveate.pipeline.jit.held import hold
 from foveate.pipeline.landmarks import POINTS

@@ -11,7 +11,7 @@ from foveate.pipeline.models import SHIPPED, model_folder
 from foveate.realtime.outputs.claims import claimed
 from training.data import require
 from training.pictures import Pictures
-from training.schedule import Schedule
+from training.runner import StageRunner
 from training.score import print_score
 from training.stages import STAGES, read_models, write_models
 
@@ -49,7 +49,7 @@ def refit(
     with claimed(work / "models"):
         pictures = Pictures(data, more, share, work)
         install = partial(write_models, folder=model_folder())
-        parts = Schedule(STAGES, pictures, work / "checkpoints", install, report).run(kept)
+        parts = StageRunner(STAGES, pictures, work / "checkpoints", install, report).run(kept)
         write_models(parts, out)
         report(f"the models are in {out}")
         if older := [name for name in kept if set(STAGES[name].needs) - kept.keys()]:

@@ -9,10 +9,7 @@ from foveate.pipeline.features.perceptron import Perceptron, run
 from foveate.pipeline.features.windows import Picture
 from foveate.pipeline.fitted.regression import Refiner, Regressor, correct, write_inputs
 from foveate.pipeline.fitted.shape_model import ShapeModel, face_features
-from foveate.pipeline.geometry import (
-    Floats,
-    Points,
-)
+from foveate.pipeline.geometry import Floats, Points
 from foveate.pipeline.jit.compiler import kernel
 from foveate.pipeline.jit.held import Held
 
@@ -44,11 +41,8 @@ class Check(NamedTuple):
 @kernel
 def _embed(embedder: Perceptron, memory: Floats) -> Floats:
     run(embedder, memory)
-    first, end, square = (
-        embedder.outputs,
-        embedder.outputs + embedder.blocks[0, 3],
-        np.float32(1e-9),
-    )
+    first, square = embedder.outputs, np.float32(1e-9)
+    end = first + embedder.blocks[0, 3]
     for n in range(first, end):
         square += memory[n] * memory[n]
     for n in range(first, end):

@@ -13,12 +13,7 @@ from foveate.pipeline.fitted.fixation import Fixation
 from foveate.pipeline.fitted.following import GRAPH_WEIGHT, follow_face
 from foveate.pipeline.fitted.model import Model, default_model, held_default, hold_model
 from foveate.pipeline.fitted.reports import report_eye, report_match
-from foveate.pipeline.fitted.rough_fit import (
-    NO_GRAPH,
-    NOWHERE,
-    fit_rough,
-    verify_fixation,
-)
+from foveate.pipeline.fitted.rough_fit import NO_GRAPH, NOWHERE, fit_rough, verify_fixation
 from foveate.pipeline.fitted.saliency import SOFTNESS
 from foveate.pipeline.geometry import Points, log_odds, sigmoid
 from foveate.pipeline.structure.shape import MIRROR, mirrored

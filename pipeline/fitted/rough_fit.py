@@ -31,9 +31,8 @@ EVENLY = np.ones(NODES, np.float32)
 # Regression corrects small shifts better than the graph does, and the graph large ones.
 EVEN_SHIFT = 0.25  # In eye distances: the shift of the graph that the shape follows halfway.
 LEAST_GAIN = 0.1
-SEARCH_RADIUS = (
-    0.2  # In eye distances: how far a rigid start may stray from where a face is expected.
-)
+# In eye distances: how far a rigid start may stray from where a face is expected.
+SEARCH_RADIUS = 0.2
 NOWHERE = Gaussian(0j, 1.0, 0.0, 1.0)
 NO_GRAPH = -1  # In place of a number of annealing steps.
 
@@ -69,9 +68,9 @@ def _move_with_graph(
     """Move a shape part of the way that its nodes went."""
     turn, move = align(before, after, EVENLY)
     shift = (length(centroid(after) - centroid(before)) / size) ** 2
-    gains = max(shift / (shift + EVEN_SHIFT**2), LEAST_GAIN) * sigmoid(evidence + 2)
+    gain = max(shift / (shift + EVEN_SHIFT**2), LEAST_GAIN) * sigmoid(evidence + 2)
     for n in range(len(shape)):
-        shape[n] += gains * (turn * shape[n] + move - shape[n])
+        shape[n] += gain * (turn * shape[n] + move - shape[n])
 
 
 @kernel

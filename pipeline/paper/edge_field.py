@@ -35,18 +35,18 @@ class Part(NamedTuple):
     traces: list[Trace]
 
 
-class Field(NamedTuple):
+class EdgeField(NamedTuple):
     """The edge filter's basis on the logarithm of brightness, so a strength is a contrast."""
 
     basis: Floats
 
-    def mirrored(self) -> "Field":
-        return Field(np.stack([-self.basis[0, :, ::-1], self.basis[1, :, ::-1]]))
+    def mirrored(self) -> "EdgeField":
+        return EdgeField(np.stack([-self.basis[0, :, ::-1], self.basis[1, :, ::-1]]))
 
-    def elongated(self) -> "Field":
+    def elongated(self) -> "EdgeField":
         """The answers of a filter that is drawn out along x, for long level edges."""
         bell = gaussian_taps(LONG * DENSITY, round(2.5 * LONG * DENSITY))[0]
-        return Field(np.stack([cv2.filter2D(plane, -1, bell[None]) for plane in self.basis]))
+        return EdgeField(np.stack([cv2.filter2D(plane, -1, bell[None]) for plane in self.basis]))
 
     def dark_line(self, point: complex, width: float) -> float:
         """How strongly a level edge into the dark is followed by one out of it."""
@@ -90,10 +90,10 @@ def _pixel(point: complex) -> complex:
     return ORIGIN + complex(point) * DENSITY
 
 
-def face_fields(picture: Picture, origin: complex, axis: complex) -> tuple[Field, Field]:
+def face_fields(picture: Picture, origin: complex, axis: complex) -> tuple[EdgeField, EdgeField]:
     """A face's edges at a fine scale and at a coarse one."""
     step = axis / DENSITY
     window = warp(picture, origin - ORIGIN * step, step, ROWS, COLUMNS)
     contrast = (100 * np.log(window + 30)).astype(np.float32)
     fine, coarse = (edge_basis(contrast, gaussian_taps(s, round(3 * s))) for s in SCALES)
-    return Field(fine), Field(coarse)
+    return EdgeField(fine), EdgeField(coarse)

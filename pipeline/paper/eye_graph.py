@@ -19,9 +19,8 @@ PARITY = np.pad(np.sign((FILTERS * FILTERS[:, :, ::-1]).sum(axis=(1, 2))), (0, 6
 SIZE_RATIO = 1.25  # Between the sizes that are filtered; SCALES fills the gaps.
 SCALES = np.array([1.0, 0.93, 1.075], np.float32)
 TURNS = tuple(np.exp(1j * np.radians([-12, 12])))  # Tried beside the upright graph.
-SEARCH_RADIUS = (
-    0.12  # In eye distances: how far the rigid start may stray beyond a region's deviation.
-)
+# In eye distances: how far the rigid start may stray beyond a region's deviation.
+SEARCH_RADIUS = 0.12
 RIGID_STEP = 1.5  # In elements of the responses.
 TURNED_LOOKS, FULL_LOOKS = 3, 2
 SHRINK = 3

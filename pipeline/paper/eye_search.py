@@ -13,7 +13,7 @@ from foveate.pipeline.paper.edge_field import (
     INWARDS,
     OUTWARDS,
     UP,
-    Field,
+    EdgeField,
     Part,
     Trace,
     joined,
@@ -31,7 +31,9 @@ CORNER_WEIGHT = 0.4  # In a lid's arch, beside the 1 of each point on its edge.
 CORNER_REACH, CORNER_RISE = 0.045, 0.025  # How far a corner may lie from the mean face's.
 
 
-def vertical_edges(field: Field, centre: complex, radius: float) -> tuple[complex, complex] | None:
+def vertical_edges(
+    field: EdgeField, centre: complex, radius: float
+) -> tuple[complex, complex] | None:
     """The strongest bright-to-dark edge with a dark-to-bright one an iris's width further on."""
     best, strongest = None, FAINTEST_RIM
     for height in np.linspace(-0.3, 0.5, 9) * radius:
@@ -43,7 +45,9 @@ def vertical_edges(field: Field, centre: complex, radius: float) -> tuple[comple
     return best
 
 
-def fit_circle(field: Field, rim: Points, centre: complex, usual: float) -> tuple[complex, float]:
+def fit_circle(
+    field: EdgeField, rim: Points, centre: complex, usual: float
+) -> tuple[complex, float]:
     """The circle nearest to the rim's points, each weighed by its contrast across that circle."""
     radius = usual
     for _ in range(6):
@@ -60,7 +64,7 @@ def fit_circle(field: Field, rim: Points, centre: complex, usual: float) -> tupl
 
 
 def search_iris(
-    field: Field, centre: complex, radius: float
+    field: EdgeField, centre: complex, radius: float
 ) -> tuple[complex, float, list[Trace]] | None:
     """The iris near a predicted one: its centre, its radius, and the two arcs of its rim."""
     if not (edges := vertical_edges(field, centre, radius)):
@@ -75,7 +79,7 @@ def search_iris(
     return *fit_circle(field, rim, between, radius), traces
 
 
-def follow_lid(field: Field, start: complex, normal: complex, corner: complex) -> Points:
+def follow_lid(field: EdgeField, start: complex, normal: complex, corner: complex) -> Points:
     """A lid's edge from near `start` towards a predicted corner, as far as it lasts."""
     point, _ = field.find(start, normal, LID_REACH)
     steps = max(round(abs(corner - point) / LID_STEP), 1)
@@ -83,7 +87,7 @@ def follow_lid(field: Field, start: complex, normal: complex, corner: complex) -
     return field.follow(point, field.steer(point, normal, 0.4), heading, steps, 0.25, LID_FADE)
 
 
-def search_eye(fine: Field, coarse: Field, usual: Mapping[str, complex]) -> Part:
+def search_eye(fine: EdgeField, coarse: EdgeField, usual: Mapping[str, complex]) -> Part:
     """The right eye's landmarks, or none if it shows no iris. `usual` is the mean face."""
     radius = abs(usual["right_rim_inner"] - usual["right_rim_outer"]) / 2
     if not (iris := search_iris(fine, usual["right_iris"], radius)):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate.pipeline.geometry import Points
-from foveate.pipeline.paper.edge_field import DOWN, UP, Field, Part, Trace, joined
+from foveate.pipeline.paper.edge_field import DOWN, UP, EdgeField, Part, Trace, joined
 
 SIDES = {"right": -1, "left": 1}
 STEP, TURN = 0.025, 0.3
@@ -44,7 +44,7 @@ SEAM = Line(0.32, 0.05, 0.15)  # Near the corners, where no teeth show.
 NOSTRILS = Line(0.18, 0.06, 0.1)
 
 
-def line_height(field: Field, line: Line, expected: float) -> float | None:
+def line_height(field: EdgeField, line: Line, expected: float) -> float | None:
     """The height near the expected one at which both sides of the face show a dark line."""
     shifts = np.linspace(-2, 2, 61)
     heights = expected + shifts * line.doubt
@@ -57,7 +57,7 @@ def line_height(field: Field, line: Line, expected: float) -> float | None:
     return float(heights[best]) if strengths[best] >= FAINTEST_LINE else None
 
 
-def likeliest_edge(field: Field, expected: complex, doubt: float) -> complex:
+def likeliest_edge(field: EdgeField, expected: complex, doubt: float) -> complex:
     """Of the level edges that are bright above, the best by strength and nearness together."""
     shifts = np.linspace(-3, 3, 61)
     places = expected + shifts * doubt * DOWN
@@ -66,11 +66,13 @@ def likeliest_edge(field: Field, expected: complex, doubt: float) -> complex:
     return complex(places[np.argmax(is_peak * strengths * np.exp(-(shifts**2) / 2))])
 
 
-def both_ways(field: Field, start: complex, normal: complex, step: complex, steps: int) -> Points:
+def both_ways(
+    field: EdgeField, start: complex, normal: complex, step: complex, steps: int
+) -> Points:
     return joined(*(field.follow(start, normal, way * step, steps, TURN, 0.4) for way in (-1, 1)))
 
 
-def search_mouth(coarse: Field, usual: Mapping[str, complex], centre: complex) -> Part:
+def search_mouth(coarse: EdgeField, usual: Mapping[str, complex], centre: complex) -> Part:
     """The seam between the lips, along it both corners, and from those the lips' outlines."""
     level, usual_corner = coarse.elongated(), usual["left_mouth_corner"]
     if (height := line_height(level, SEAM, (centre + usual_corner).imag / 2)) is None:
@@ -95,7 +97,9 @@ def search_mouth(coarse: Field, usual: Mapping[str, complex], centre: complex) -
     return Part(found, [Trace("lip", points) for points in traces])
 
 
-def search_nose(fine: Field, coarse: Field, usual: Mapping[str, complex], centre: complex) -> Part:
+def search_nose(
+    fine: EdgeField, coarse: EdgeField, usual: Mapping[str, complex], centre: complex
+) -> Part:
     """The nostrils, beside them the wings' outlines, and between them the base."""
     level, expected = coarse.elongated(), (centre + usual["left_nostril_outer"]).imag / 2
     if (height := line_height(level, NOSTRILS, expected)) is None:

@@ -17,7 +17,7 @@ IRISES = numbers("right_iris", "left_iris")
 
 
 class Anatomy(NamedTuple):
-    """The model knowledge, in a face's own coordinates (see `field`), for each of `POINTS`.
+    """The model knowledge, in a face's own coordinates (see `edge_field`), for each of `POINTS`.
 
     Attributes:
         usual: the mean face.

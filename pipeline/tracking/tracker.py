@@ -22,9 +22,8 @@ from foveate.pipeline.tracking.strategies import strategy_for
 from foveate.pipeline.tracking.track import Track
 
 ANTICIPATED_FOR = 1.0  # Seconds for which attention favours the place where a face was lost.
-CLEARLY_LARGER = (
-    1.4  # With no room left, a face this much larger than the smallest takes its place.
-)
+# With no room left, a face this much larger than the smallest takes its place.
+CLEARLY_LARGER = 1.4
 OVERLAP = 2.0  # In eye distances: nearer than this, one face may hide part of another.
 
 _DEFAULTS = Settings()

@@ -110,9 +110,9 @@ def _analyse(source: Opened, job: Job, summary: Summary, report: Report | None) 
         outputs.append(SummaryOutput(summary))
         stack.callback(outputs[-1].close)
         if isinstance(source, PictureFile):
-            _look(source, job.settings, outputs, summary)
+            _analyse_picture(source, job.settings, outputs, summary)
         else:
-            _follow(source, job, outputs, summary, report)
+            _analyse_video(source, job, outputs, summary, report)
     summary.losses = source.losses
     fingerprint = Fingerprint.of(job.input.files)
     if (fingerprint.size, fingerprint.modified_ns) != before:
@@ -142,7 +142,7 @@ def _output(target: Target, job: Job, source: Opened) -> Output:
     return OUTPUTS["picture" if still else target.kind].open(path, options)
 
 
-def _follow(
+def _analyse_video(
     video: Moving, job: Job, outputs: list[Output], summary: Summary, report: Report | None
 ) -> None:
     tracker = Tracker(job.settings, rate=1 / video.interval)
@@ -164,7 +164,9 @@ def _follow(
         raise Unreadable(video.path, "it has no frame between --start and --end")
 
 
-def _look(picture: Source, settings: Settings, outputs: list[Output], summary: Summary) -> None:
+def _analyse_picture(
+    picture: Source, settings: Settings, outputs: list[Output], summary: Summary
+) -> None:
     for frame in picture:
         faces = find_faces(frame.image, settings)
         summary.limit_frames += len(faces) == settings.max_faces

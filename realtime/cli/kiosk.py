@@ -49,7 +49,7 @@ def kiosk(
         with running.deferred_signals() as signals, Window("foveate kiosk", kiosk=True) as window:
             session = Session(opened, settings)
             exhibit = Kiosk(window, session, theme, settings.live.mirror)
-            running.hold(session, exhibit.step, signals, seconds, stats, exhibit.summary)
+            running.run_session(session, exhibit.step, signals, seconds, stats, exhibit.summary)
 
 
 def _beside(config: Path | None, settings: KioskSettings) -> KioskSettings:

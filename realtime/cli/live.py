@@ -87,10 +87,10 @@ def live(
             opened, settings, [*outputs, recorder], lambda: any(f.lags for f in pacing)
         )
         if no_window:
-            running.hold(session, lambda: not session.wait(POLL), signals, seconds, stats)
+            running.run_session(session, lambda: not session.wait(POLL), signals, seconds, stats)
         else:
             window = stack.enter_context(Window(f"foveate: {opened.name}"))
             viewer = Viewer(window, session, settings.live, recorder)
-            running.hold(session, viewer.step, signals, seconds, stats)
+            running.run_session(session, viewer.step, signals, seconds, stats)
         if session.statistics.analysed and not session.analysis.any_face:
             say(f"No face was found in {opened.name}. {options.IF_NO_FACE}")

@@ -122,7 +122,7 @@ def deferred_signals() -> Iterator[list[int]]:
         raise KeyboardInterrupt
 
 
-def hold(
+def run_session(
     session: "Session",
     step: Callable[[], bool],
     signals: list[int],

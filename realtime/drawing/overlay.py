@@ -61,7 +61,7 @@ def draw_faces(canvas: Image, faces: Iterable[Face], view: Viewport, style: Styl
 
 
 def eye_distance(face: Face) -> float:
-    """Also for a face that lacks an eye's corners, as the `paper` strategy may give."""
+    """Also for a face that lacks an eye's corners."""
     distance = face.eye_distance
     return distance if distance > 0 else max(1.0, face.box.width / 2.2)
 

@@ -28,7 +28,7 @@ _X264 = {"preset": "superfast", "tune": "zerolatency", "crf": "20", "g": "60"}
 _BT709 = 1
 
 
-class Track(Protocol):
+class SideTrack(Protocol):
     """A further track, such as sound, that is written in step with the pictures."""
 
     def advance(self, time: float) -> None: ...
@@ -57,12 +57,12 @@ class H264Encoder:
         self,
         path: str | Path,
         interval: float = 1 / 30,
-        add_track: Callable[[OutputContainer], Track | None] | None = None,
+        add_track: Callable[[OutputContainer], SideTrack | None] | None = None,
     ) -> None:
         self._path = path
         self._interval = interval
         self._add_track = add_track
-        self._track: Track | None = None
+        self._track: SideTrack | None = None
         self._stream: av.VideoStream | None = None
         self._reformatter = VideoReformatter()
         self._ticks = -1

@@ -79,7 +79,7 @@ OUTPUTS: dict[str, OutputKind] = {
     "picture": OutputKind(
         lambda to, options: AnnotatedPicture(Path(to), options.style()), draws=True, live="lossy"
     ),
-    "plot": OutputKind(lambda to, _: TimelineOutput(Path(to)), draws=True, live="lossless"),
+    "plot": OutputKind(lambda to, _: TimelineOutput(Path(to)), draws=True, live="lossy"),
 }
 
 

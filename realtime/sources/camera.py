@@ -18,7 +18,7 @@ from foveate.realtime.sources import devices
 from foveate.realtime.sources.controls import Controls
 from foveate.realtime.sources.decoding import Image, turn
 from foveate.realtime.sources.devices import Device
-from foveate.realtime.sources.feed import FIRST_PICTURE, Capture
+from foveate.realtime.sources.feed import FIRST_PICTURE, RawFrame
 
 # Seconds between reads that brought nothing new; a driver in trouble may answer at once.
 RETRY = 0.01
@@ -106,7 +106,7 @@ class CameraConnection:
         self._checksum: int | None = None
         self._any_yet = self._spoilt = False
 
-    def captures(self, ended: threading.Event) -> Iterator[Capture]:
+    def raw_frames(self, ended: threading.Event) -> Iterator[RawFrame]:
         camera, device = self._camera, self._device
         patience = (
             camera.timeout if devices.hopeless(device) else max(FIRST_PICTURE, camera.timeout)
@@ -120,7 +120,7 @@ class CameraConnection:
                     if self._listed:
                         camera.remember(device)
                 fresh, patience, self._any_yet = time.perf_counter(), camera.timeout, True
-                yield Capture(turn(image, camera.rotate))
+                yield RawFrame(turn(image, camera.rotate))
             elif time.perf_counter() - fresh < patience and not self._spoilt:
                 ended.wait(RETRY)
             elif self._any_yet:

@@ -29,7 +29,7 @@ class Refused(FoveateError):
     """A password was not accepted. Asking again at once might lock the account."""
 
 
-class Capture(NamedTuple):
+class RawFrame(NamedTuple):
     """A picture, and its time on the sender's clock if that can be trusted.
 
     A recording's pictures `wait` until they are wanted.
@@ -44,7 +44,7 @@ class Connection(Protocol):
     description: str
     """What was granted, known once there is a first picture."""
 
-    def captures(self, ended: threading.Event) -> Iterator[Capture]:
+    def raw_frames(self, ended: threading.Event) -> Iterator[RawFrame]:
         """Give pictures until `ended` is set or a recording is over; raise on any failure."""
 
     def close(self) -> None: ...
@@ -71,11 +71,11 @@ class Reader:
     """Reads one connection on a thread of its own, so that a driver that hangs can be left behind.
 
     Until `wanted` is set, pictures are read and thrown away, which keeps every buffer empty.
-    `captures` holds each with its time of arrival, and is closed when the connection is.
+    `raw_frames` holds each with its time of arrival, and is closed when the connection is.
     """
 
     def __init__(self, open_: Callable[[], Connection], clock: Callable[[], float]) -> None:
-        self.captures: Handover[tuple[Capture, float]] = Handover(1)
+        self.raw_frames: Handover[tuple[RawFrame, float]] = Handover(1)
         self.wanted = False
         self.description: str | None = None
         self.failure: Exception | None = None
@@ -88,24 +88,24 @@ class Reader:
 
     def end(self) -> None:
         self._ended.set()
-        self.captures.close()
+        self.raw_frames.close()
 
     def _read(self, open_: Callable[[], Connection], clock: Callable[[], float]) -> None:
         try:
             connection = open_()
             try:
-                for capture in connection.captures(self._ended):
+                for raw in connection.raw_frames(self._ended):
                     self.description = connection.description
                     if self._ended.is_set():
                         break
-                    if self.wanted or capture.wait:
-                        self.captures.put((capture, clock()))
+                    if self.wanted or raw.wait:
+                        self.raw_frames.put((raw, clock()))
             finally:
                 connection.close()
         except Exception as failure:
             self.failure = failure
         finally:
-            self.captures.close()
+            self.raw_frames.close()
 
 
 _readers: weakref.WeakSet[Reader] = weakref.WeakSet()

@@ -10,11 +10,11 @@ from foveate.config.errors import FoveateError
 from foveate.realtime.frames import Frame
 from foveate.realtime.sources.feed import (
     FIRST_PICTURE,
-    Capture,
     Connection,
     Feed,
     NoPermission,
     OnePicture,
+    RawFrame,
     Reader,
     Refused,
 )
@@ -141,9 +141,9 @@ class Reconnecting(LiveSource):
     def _frames(self, reader: Reader) -> Iterator[Frame]:
         self._await_picture(reader)
         shape, offset = None, None
-        for capture, arrival in self._captures(reader):
+        for raw, arrival in self._raw_frames(reader):
             if shape is None:
-                shape = capture.image.shape
+                shape = raw.image.shape
                 if self.trouble or reader.description != self._described:
                     log.info("%s", reader.description)
                 self._described = reader.description or ""
@@ -151,26 +151,26 @@ class Reconnecting(LiveSource):
                 if self.trouble and self._number:
                     self.reconnects += 1
                 self.trouble = None
-            elif capture.image.shape != shape:
+            elif raw.image.shape != shape:
                 raise FoveateError(f"{self.name} changed its size")
             if self._origin is None:
                 self._origin = arrival
             now = arrival - self._origin
-            if capture.time is not None:
-                if offset is None or abs(capture.time + offset - now) > DRIFT:
-                    offset = now - capture.time
-                now = capture.time + offset
+            if raw.time is not None:
+                if offset is None or abs(raw.time + offset - now) > DRIFT:
+                    offset = now - raw.time
+                now = raw.time + offset
             self._time = max(now, self._time)
             self._number += 1
-            yield Frame(self.name, self._number - 1, self._time, capture.image)
+            yield Frame(self.name, self._number - 1, self._time, raw.image)
 
-    def _captures(self, reader: Reader) -> Iterator[tuple[Capture, float]]:
+    def _raw_frames(self, reader: Reader) -> Iterator[tuple[RawFrame, float]]:
         silent = 0.0
         while not self._interrupted.is_set():
-            if taken := reader.captures.take(POLL):
+            if taken := reader.raw_frames.take(POLL):
                 silent = 0.0
                 yield taken
-            elif reader.captures.exhausted:
+            elif reader.raw_frames.exhausted:
                 if reader.failure:
                     raise reader.failure
                 return

@@ -12,7 +12,7 @@ import av
 from foveate.config.errors import FoveateError, UsageError
 from foveate.realtime.sources.address import for_ffmpeg, public
 from foveate.realtime.sources.certificates import Trust
-from foveate.realtime.sources.feed import Capture, OnePicture, Refused
+from foveate.realtime.sources.feed import OnePicture, RawFrame, Refused
 from foveate.realtime.sources.live import Pace
 
 OPEN_TIMEOUT = 5.0
@@ -63,7 +63,7 @@ class StreamConnection:
         self.description = name
         self._container, self._name, self._rotate = container, name, rotate
 
-    def captures(self, ended: threading.Event) -> Iterator[Capture]:
+    def raw_frames(self, ended: threading.Event) -> Iterator[RawFrame]:
         is_recording = (self._container.duration or 0) > 0
         kind, count = self._container.format.name, 0
         # A snapshot cannot be told from bare JPEGs in a row until it has ended.
@@ -81,7 +81,7 @@ class StreamConnection:
                     pace.wait_for(frame.time or 0)
                 count += 1
                 wait = is_recording or (may_be_one and count == 1)
-                yield Capture(image, frame.time if is_timed else None, wait)
+                yield RawFrame(image, frame.time if is_timed else None, wait)
             if is_recording and count != 1:
                 return
         except av.FFmpegError as error:

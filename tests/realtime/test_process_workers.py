@@ -11,14 +11,7 @@ import pytest
 
 from benchmarks.rig import COMMAND
 from foveate.realtime.sources.video import VideoFile
-from tests.realtime.media import (
-    clip,
-    contents,
-    foveate,
-    read_lines,
-    write_picture,
-    write_video,
-)
+from tests.realtime.media import clip, contents, foveate, read_lines, write_picture, write_video
 from tests.realtime.servers import until
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")

@@ -12,14 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.rig import (
-    PASSWORD,
-    STARTING,
-    USER,
-    RtspServer,
-    command,
-    until,
-)
+from benchmarks.rig import PASSWORD, STARTING, USER, RtspServer, command, until
 from foveate.config import Settings, load_settings
 from foveate.config.errors import FoveateError
 from foveate.realtime.sources.address import public

@@ -16,7 +16,7 @@ from training.stages import Stage
 THREADS = 2
 
 
-class Schedule:
+class StageRunner:
     """A checkpoint is used as long as the pictures, the code and the parts behind it are the same.
 
     Args:

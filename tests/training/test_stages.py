@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 
 from foveate.pipeline.models import SHIPPED
-from training import schedule
+from training import runner
 from training.context import Weights
-from training.schedule import Schedule
+from training.runner import StageRunner
 from training.stages import STAGES, Stage, read_models, write_models
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Runs three stages, each of which adds 1 to the one before, and names those that trained."""
-    monkeypatch.setattr(schedule, "code_digest", lambda module: "the code")
+    monkeypatch.setattr(runner, "code_digest", lambda module: "the code")
 
     def run(given=(), fail=None, key="the pictures"):
         trained = []
@@ -32,7 +32,7 @@ def run(tmp_path, monkeypatch):
 
         stages = {"a": stage("a"), "b": stage("b", "a"), "c": stage("c", "b")}
         pictures = SimpleNamespace(key=key)
-        parts = Schedule(stages, pictures, tmp_path, len, len).run(dict(given))
+        parts = StageRunner(stages, pictures, tmp_path, len, len).run(dict(given))
         return "".join(trained), parts["c"].values[0]
 
     return run
@@ -49,7 +49,7 @@ def test_a_checkpoint_of_other_pictures_code_or_parts_is_not_used(run, tmp_path,
     assert run() == ("abc", 3)
     assert run({"b": Weights(np.float32([10]))}) == ("c", 11)
     assert run(key="other pictures") == ("abc", 3)
-    monkeypatch.setattr(schedule, "code_digest", lambda module: "other code")
+    monkeypatch.setattr(runner, "code_digest", lambda module: "other code")
     assert run(key="other pictures") == ("abc", 3)
     assert len(list(tmp_path.iterdir())) == 3
 

@@ -32,7 +32,7 @@ TABLES = {
     "accuracy": Table(accuracy.accuracy, MODEL, accuracy.SETS),
     "false-faces": Table(accuracy.false_faces, MODEL, ["negatives"]),
     "roll": Table(robustness.roll, MODEL, ["bioid"]),
-    "groups": Table(robustness.groups, MODEL, ["mesh.json", "fairface/attributes.csv"]),
+    "groups": Table(robustness.groups, MODEL, ["fairface/attributes.csv"]),
     "clips": Table(robustness.clips, MODEL, ["videos"]),
     "rates": Table(robustness.rates, MODEL, ["videos/openface_multi_face.avi"]),
     "speed": Table(speed.speed, PERFORMANCE, [*CLIPS, "negatives", "bioid"]),

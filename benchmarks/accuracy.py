@@ -5,14 +5,9 @@ from benchmarks.sets import faceless, facemesh, labelled, ours
 from benchmarks.tables import figure, table
 from foveate.config.analysis import FACES_RECORDED
 from foveate.pipeline import find_faces
-from training.data import DATA, negatives
+from training.data import negatives
 
 SETS = "bioid", "wild", "wild-hard"
-
-
-def _with_peer() -> bool:
-    """Without the layout of its points, FaceMesh cannot be scored."""
-    return (DATA / "mesh.json").is_file()
 
 
 def accuracy() -> str:
@@ -20,8 +15,7 @@ def accuracy() -> str:
     for name in SETS:
         paths, images, truths = zip(*labelled(name), strict=True)
         programs = {"foveate": [ours(find_faces(image)) for image in images]}
-        if _with_peer():
-            programs["FaceMesh"] = facemesh(paths, FACES_RECORDED)
+        programs["FaceMesh"] = facemesh(paths, FACES_RECORDED)
         for program, faces in programs.items():
             found, error, raw, _, irises, ibug68, extra = score(zip(truths, faces, strict=True))
             figures = figure(found, 1), *map(figure, (error, raw, ibug68)), figure(irises, 1)
@@ -34,7 +28,6 @@ def accuracy() -> str:
 
 def false_faces() -> str:
     counts = {"foveate": sum(len(find_faces(image)) for image in faceless())}
-    if _with_peer():
-        counts["FaceMesh"] = sum(map(len, facemesh(negatives(held_out=True))))
+    counts["FaceMesh"] = sum(map(len, facemesh(negatives(held_out=True))))
     rows = [[program, len(faceless()), count] for program, count in counts.items()]
     return table(["program", "pictures with no face", "false faces"], rows)

@@ -24,9 +24,9 @@ import numpy as np
 
 from benchmarks import rig
 from benchmarks.commands import run_benchmark
+from benchmarks.limits import Row, publish_rows
 from benchmarks.rig import STARTING, RtspServer, Screen, command, until
 from benchmarks.scenes import encode
-from benchmarks.verdicts import Row, publish_rows
 from foveate.realtime.drawing.paint import Image
 from foveate.realtime.sources.video import VideoFile
 from foveate.recordings import DEMO

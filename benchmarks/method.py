@@ -34,7 +34,7 @@ def main() -> None:
         parser.error(f"the tables are {', '.join(TABLES)}")
     if given.every < 1 or (given.write and given.every > 1):
         parser.error("--every must be 1 or more, and 1 with --write")
-    require(["mesh.json", "portraits", "bioid", "wild-hard", "negatives"])
+    require(["portraits", "bioid", "wild-hard", "negatives"])
     cv2.setNumThreads(0)
     warm_up()
     for name in given.tables or TABLES:

@@ -80,9 +80,9 @@ def _found_and_error(results: Iterable[Outcome]) -> tuple[str, str]:
 
 def ablation(every: int) -> Iterator[Cells]:
     yield (
-        *("", "`bioid`: found", "error", "`wild-hard`: found", "error"),
+        *("", "`bioid`: found", "`bioid`: error", "`wild-hard`: found", "`wild-hard`: error"),
         *("false faces in 100 pictures", "ms a faceless picture", "eye verdicts right, %"),
-        *("clips: found", "error", "ms a frame"),
+        *("clips: found", "clips: error", "ms a frame"),
     )
     scenes = faceless(every)
     for name, sets in VARIANTS.items():

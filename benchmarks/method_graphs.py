@@ -9,9 +9,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from benchmarks.limits import whether_reached
 from benchmarks.sets import faceless, portraits
 from benchmarks.tables import Cells, percent
-from benchmarks.verdicts import verdict
 from foveate.config import Settings, load_settings
 from foveate.pipeline import find_faces
 from foveate.pipeline.features.windows import Picture, as_picture
@@ -125,7 +125,7 @@ def regions(every: int) -> Iterator[Cells]:
         reached = accepted[kept].mean() >= PUBLISHED_RECALL and not accepted[~kept].any()
         shares = ~on_eye[is_eye], accepted[kept], accepted[~kept], accepted[is_eye]
         counts = is_eye.sum(), (~is_eye).sum()
-        yield name, *counts, *map(percent, (*shares, is_eye[accepted])), verdict(reached)
+        yield name, *counts, *map(percent, (*shares, is_eye[accepted])), whether_reached(reached)
 
 
 def threshold(every: int) -> Iterator[Cells]:
@@ -223,7 +223,7 @@ def invariance(every: int) -> Iterator[Cells]:
     for change in CHANGES:
         rng = np.random.default_rng(SEED)
         shares = np.array([_withstood(one, change, rng) for one in portraits(every)]).T
-        reached = verdict(shares[0].mean() >= PUBLISHED_RECALL) if change.published else ""
+        reached = whether_reached(shares[0].mean() >= PUBLISHED_RECALL) if change.published else ""
         yield change.name, *map(percent, shares), reached
 
 
@@ -283,7 +283,7 @@ def _timed(trial: Trial, steps: int) -> tuple[bool, float, float]:
 
 
 def annealing(every: int) -> Iterator[Cells]:
-    yield "graph and start", "steps", *map("{:,}".format, STEPS)
+    yield "graph and start", "after so many steps:", *map("{:,}".format, STEPS)
     for name, thing, trials in (
         ("`paper`, eye graph", "eyes", _eye_trials),
         ("default, face graph", "faces", _face_trials),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.limits import whether_reached
 from benchmarks.scorers.landmarks import (
     Landmarks,
     Outcome,
@@ -19,7 +20,6 @@ from benchmarks.scorers.landmarks import (
 )
 from benchmarks.sets import Labelled, labelled, ours, portraits
 from benchmarks.tables import Cells, figure, percent
-from benchmarks.verdicts import verdict
 from foveate.config import Settings, load_settings
 from foveate.pipeline import Face, find_faces
 from foveate.pipeline.events import Ellipse, Event, Fixated
@@ -86,7 +86,7 @@ def fixations(every: int) -> Iterator[Cells]:
             [hit(_look(one, preset).first_three, one.truth.landmarks) for one in pictures]
             for pictures in (studio, labelled("bioid", every))
         ]
-        yield name, *map(percent, hits), verdict(bool(np.mean(hits[0]) > 0.98))
+        yield name, *map(percent, hits), whether_reached(bool(np.mean(hits[0]) > 0.98))
 
 
 def _corner_error(results: Sequence[Outcome], names: Sequence[str]) -> tuple[str, int]:
@@ -104,7 +104,7 @@ def _corner_error(results: Sequence[Outcome], names: Sequence[str]) -> tuple[str
 def corners(every: int) -> Iterator[Cells]:
     yield (
         *("pictures", "landmarks from", "found, %", "iris<5, %"),
-        *("eye corners", "on faces", "mouth corners", "on faces"),
+        *("eye corners", "faces with them", "mouth corners", "faces with those"),
     )
     for folder in ("portraits", "bioid"):
         for name, preset, edges in (

@@ -29,8 +29,8 @@ from training.data import DATA, require
 import av
 import psutil
 
+from benchmarks.limits import Row, publish_rows
 from benchmarks.peer import peer_python
-from benchmarks.verdicts import Row, publish_rows
 from foveate.config.analysis import FACES_RECORDED
 from foveate.pipeline import Tracker, warm_up
 from foveate.pipeline.landmarks import NAMES

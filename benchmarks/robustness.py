@@ -14,6 +14,7 @@ from benchmarks.scorers.landmarks import Landmarks, Truth, named, score
 from benchmarks.sets import Labelled, labelled, ours
 from benchmarks.tables import table
 from foveate.pipeline import Tracker, find_faces
+from foveate.realtime.batch.inputs import natural
 from foveate.realtime.sources.video import VideoFile
 from training.cases import yaw_of
 from training.data import DATA, read_faces
@@ -68,7 +69,7 @@ def _groups() -> Iterator[tuple[str, list[KeptOutFace]]]:
         groups = defaultdict(list)
         for outcome in _kept_out():
             groups[prefix + people[outcome.name][attribute]].append(outcome)
-        for name, members in sorted(groups.items()):
+        for name, members in sorted(groups.items(), key=lambda item: natural(item[0])):
             if len(members) >= LEAST_GROUP:
                 yield name.replace("_", " or "), members
 

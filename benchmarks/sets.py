@@ -12,7 +12,8 @@ from benchmarks.peer import ask_facemesh
 from benchmarks.scorers.landmarks import Landmarks, Truth, named
 from foveate.pipeline.face import Face
 from foveate.pipeline.geometry import Pixels
-from training.data import DATA, Example, decode, kept_out, negatives, own_points, read_faces
+from training.data import DATA, Example, decode, is_held_out, negatives, read_faces
+from training.facemesh_points import own_points
 
 
 class Labelled(NamedTuple):
@@ -35,7 +36,7 @@ def portraits(every: int = 1) -> list[Example]:
 def labelled(folder: str, every: int = 1) -> list[Labelled]:
     """The pictures of a set that people labelled."""
     labels = json_lines(DATA / folder / "labels.jsonl")
-    labels = [label for label in labels if folder != "portraits" or kept_out(label["image"])]
+    labels = [label for label in labels if folder != "portraits" or is_held_out(label["image"])]
     pictures = []
     for label in labels[::every]:
         landmarks = {name: complex(*point) for name, point in label["landmarks"].items() if point}
@@ -56,6 +57,5 @@ def ours(faces: Iterable[Face]) -> list[Landmarks]:
 
 def facemesh(paths: Sequence[Path], max_faces: int = 4) -> list[list[Landmarks]]:
     """FaceMesh's faces in each picture, as our landmarks."""
-    vertices = json.loads((DATA / "mesh.json").read_bytes())["mediapipe_vertex"]
     answers = ask_facemesh("landmarks", [str(path) for path in paths], max_faces)
-    return [[named(own_points(np.array(face)[vertices])) for face in faces] for faces in answers]
+    return [[named(own_points(np.array(face))) for face in faces] for faces in answers]

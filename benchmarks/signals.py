@@ -90,7 +90,9 @@ def confidence(folder: Path) -> Iterator[Row]:
         order = np.argsort(np.array(confidences)[:, points], axis=None, kind="stable")
         ranked = np.array(errors)[:, points].ravel()[order]
         ratio = ranked[: len(ranked) // 10].mean() / ranked[len(ranked) // 2 :].mean()
-        measure = "error of the least confident tenth over the most confident half, hard 300-W"
+        measure = (
+            "`wild-hard`: error of the least confident tenth of the points, over the best half's"
+        )
         yield Row(f"{measure}, {which}", f"{ratio:.2f}×")
 
 
@@ -142,8 +144,8 @@ def pose(_: Path) -> Iterator[Row]:
             if face.pose and miss < SAME_FACE * size:
                 errors.append(np.abs(face.pose - truth))
                 break
-    which = f"{len(errors):,} of {pictures:,} kept-out FairFace pictures"
-    yield Row(f"mean error of the head's pose, on {which}", f"{np.mean(errors):.2f}°")
+    yield Row("kept-out FairFace pictures with a pose", f"{len(errors) / pictures:.1%}")
+    yield Row("its mean error, against their model-labelled shapes", f"{np.mean(errors):.2f}°")
     for name, error in zip(Pose._fields, np.mean(errors, axis=0), strict=True):
         yield Row(f"of its {name}", f"{error:.2f}°")
 
@@ -153,9 +155,9 @@ ROWS: dict[str, tuple[Callable[[Path], Iterator[Row]], list[str]]] = {
     "blinks": (blinks, ["blinks"]),
     "confidence": (confidence, ["wild-hard"]),
     "thumb": (thumb, ["videos/mediapipe_thumb_720p.mp4"]),
-    "canthal": (canthal, ["bioid", "mesh.json"]),
-    "coverage": (coverage, ["portraits", "mesh.json"]),
-    "pose": (pose, ["fairface", "mesh.json"]),
+    "canthal": (canthal, ["bioid"]),
+    "coverage": (coverage, ["portraits"]),
+    "pose": (pose, ["fairface"]),
 }
 """Each with the data that it needs."""
 

@@ -23,7 +23,7 @@ import cv2
 import numpy as np
 import psutil
 
-from benchmarks.verdicts import Row, publish_rows
+from benchmarks.limits import Row, publish_rows
 from foveate.config import load_settings
 from foveate.config.errors import FoveateError
 from foveate.realtime.cli import running

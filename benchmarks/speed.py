@@ -18,12 +18,13 @@ from benchmarks import scenes
 from benchmarks.peer import NoPeer, ask_facemesh, peer_python
 from benchmarks.tables import figure, table
 from foveate.config.analysis import SearchSettings
+from foveate.config.errors import FoveateError
 from foveate.config.settings import Settings
 from foveate.pipeline import Face, Tracker, find_faces, warm_up
 from foveate.pipeline.geometry import Pixels
 from foveate.recordings import DEMO
 
-ROUNDS = 3
+ROUNDS, FEWEST_FRAMES = 3, 10
 LARGE_FACES = Settings(search=SearchSettings(min_eye_fraction=0.06))
 ONE_FACE = (
     ("clm_cap12", 640, 480),
@@ -113,8 +114,8 @@ def _table(all_races: Iterable[Race], with_peer: bool = True) -> str:
     warm_up()
     with tempfile.TemporaryDirectory() as folder, one_core():
         rows = [_run(race, Path(folder), with_peer) for race in all_races]
-    head = "frames", "limit", "faces", "FaceMesh's", "mean, ms", "FaceMesh's", "**ratio**"
-    return table([*head, "p99, ms", "ratio"], rows)
+    head = "frames", "limit", "faces", "FaceMesh's faces", "ms", "FaceMesh's ms", "times as fast"
+    return table([*head, "p99, ms", "times as fast at p99"], rows)
 
 
 def speed() -> str:
@@ -124,6 +125,8 @@ def speed() -> str:
 def clip(path: Path = DEMO) -> str:
     """Any video, at its own size. Where FaceMesh cannot be installed, it times foveate alone."""
     frames, with_peer = scenes.first_frames(path), True
+    if len(frames) < FEWEST_FRAMES:
+        raise FoveateError(f"{path} has under {FEWEST_FRAMES} frames: name a video")
     try:
         peer_python()
     except NoPeer as error:

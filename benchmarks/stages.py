@@ -79,12 +79,12 @@ def _arithmetic() -> int:
         return window.width * window.height * FOR_A_CELL + samples * FOR_A_SAMPLE + weights
 
     _, rough, face, fine = default_model()
-    whole = of(rough.window, rough.matcher.verdict, rough.second) + of(*face.points, face.check)
+    whole = of(rough.window, rough.matcher.classifier, rough.second) + of(*face.points, face.check)
     return (
         whole
         + face.embedder.weights.size
         + of(*fine.mouth)
-        + 2 * of(*fine.eye, fine.matcher.verdict)
+        + 2 * of(*fine.eye, fine.matcher.classifier)
     )
 
 

@@ -20,6 +20,8 @@ source, folder = map(Path, sys.argv[1:])
 if (picture := cv2.imread(str(source))) is None:
     sys.exit(f"cannot read {source}")
 
+if folder.is_file():
+    sys.exit(f"{folder} is a file, not a folder")
 folder.mkdir(parents=True, exist_ok=True)
 faces = find_faces(picture)
 for face in faces:
@@ -27,4 +29,4 @@ for face in faces:
     matrix, _ = cv2.estimateAffinePartial2D(eyes, EYES)
     aligned = cv2.warpAffine(picture, matrix, (SIDE, SIDE))
     cv2.imwrite(str(folder / f"{source.stem}-{face.id}.png"), aligned)
-print(f"{len(faces)} faces written to {folder}")
+print(f"faces written to {folder}: {len(faces)}")

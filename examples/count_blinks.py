@@ -1,6 +1,8 @@
 """Print each blink in a video, and how many each person made.
 
 python examples/count_blinks.py [VIDEO]
+
+With no video it takes the demo clip, whose two portraits never blink.
 """
 
 import sys

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-Stage = Literal["follow", "attend", "verify", "measure"]
+StageName = Literal["follow", "attend", "verify", "measure"]
 
 
 class Ellipse(NamedTuple):
@@ -27,7 +27,7 @@ class Ellipse(NamedTuple):
 class StageBegan(NamedTuple):
     """The tracker turned to another part of a frame's work; an observer may time them."""
 
-    name: Stage
+    name: StageName
 
 
 class SaliencyMapped(NamedTuple):

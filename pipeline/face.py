@@ -1,7 +1,7 @@
 """The types that results are made of. `None` means not known: a signal is never guessed."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import NamedTuple
 
 import numpy as np
@@ -88,6 +88,10 @@ class Face:
     def __post_init__(self) -> None:
         self.points.setflags(write=False)
         self.point_confidence.setflags(write=False)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """A copy, or a face from another process, is made anew, and so is read-only too."""
+        return type(self), tuple(getattr(self, each.name) for each in fields(self))
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         """A landmark's (x, y), by its plain or its anatomical name."""

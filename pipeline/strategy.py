@@ -18,7 +18,8 @@ class SearchContext(NamedTuple):
         ticks: the time since the last frame, in thirtieths of a second, and at least 1.
         sparse: whether that is so long that the frame is to be searched as a picture is.
         share: of the usual work, from 0 to 1.
-        least_size: above 0 if there is no room, unless for a face of this eye distance.
+        least_size: 0, unless `max_faces` are tracked. Then only a face of at least this eye
+            distance could take a place.
     """
 
     tracked: Sequence[Detection]
@@ -35,10 +36,12 @@ class Strategy(Protocol):
     Attributes:
         track_threshold: the log-odds that a face must keep up, on average, to be tracked.
         tells_faces_apart: whether embeddings differ from face to face.
+        follows_singly: whether it saves work to pass over a tracked face.
     """
 
     track_threshold: float
     tells_faces_apart: bool
+    follows_singly: bool
 
     def detect(
         self, picture: Picture, observer: Observer | None, context: SearchContext | None = None

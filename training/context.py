@@ -18,7 +18,7 @@ class Context(NamedTuple):
     parts: Mapping[str, Any]
 
 
-class Weights(NamedTuple):
+class ArrayPart(NamedTuple):
     """A part that is one array."""
 
     values: Floats

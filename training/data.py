@@ -13,11 +13,10 @@ import numpy as np
 
 from foveate.config.errors import FoveateError
 from foveate.pipeline.geometry import Floats, Pixels, Points
+from foveate.pipeline.landmarks import POINTS
+from training.facemesh_points import own_points
 
 DATA = Path(os.environ.get("FOVEATE_DATA") or Path(__file__).parents[2] / "shared" / "data")
-
-# The mesh's numbers for the points that follow the 68 of iBUG in `structure.shape.POINTS`.
-FURTHER_POINTS = (62, 150, 75, 83, 50, 58, 138, 146, 65, 63, 153, 151)
 
 
 class Example(NamedTuple):
@@ -41,10 +40,10 @@ def require(sets: Iterable[str], data: Path = DATA) -> None:
         if not any(each.is_file() or any(each.iterdir()) for each in data.glob(name))
     ]
     if missing:
-        raise MissingData(f"{data} lacks {', '.join(missing)}; docs/data.md says where to get each")
+        raise MissingData(f"{data} lacks {', '.join(missing)}; docs/data.md describes each")
 
 
-def kept_out(name: str) -> bool:
+def is_held_out(name: str) -> bool:
     """Whether a face is for measuring only: the first number in its name divides by 5."""
     number = re.search(r"\d+", name)
     return number is not None and int(number.group()) % 5 == 0
@@ -54,18 +53,22 @@ def decode(data: bytes) -> Pixels:
     return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR), np.uint8)
 
 
-def own_points(mesh: Floats, data: Path = DATA) -> Floats:
-    """Our points from those of the shared mesh, both as (…, points, xyz)."""
-    groups = json.loads((data / "mesh.json").read_text(encoding="utf-8"))["ibug68"]
-    groups += [[number] for number in FURTHER_POINTS]
-    return np.stack([mesh[..., group, :].mean(axis=-2) for group in groups], axis=-2)
-
-
 def read_shapes(folder: Path, data: Path = DATA) -> dict[str, Floats]:
-    """A folder's `mesh.npz` as (points, xyz) of our own points, by the pictures' names."""
+    """A folder's `mesh.npz` as (points, xyz) of our own points, by the pictures' names.
+
+    The file either names its points, or has those vertices of FaceMesh that `mesh.json` lists.
+    """
     with np.load(folder / "mesh.npz") as mesh:
-        names, points = mesh["image"].tolist(), mesh["points"].astype(np.float32)
-    return dict(zip(names, own_points(points, data), strict=True))
+        images, points = mesh["image"].tolist(), mesh["points"].astype(np.float32)
+        names = mesh["names"].tolist() if "names" in mesh else None
+    if names is None:
+        require(["mesh.json"], data)
+        points = own_points(
+            points, json.loads((data / "mesh.json").read_bytes())["mediapipe_vertex"]
+        )
+    elif names != list(POINTS):
+        raise FoveateError(f"{folder} is labelled with other points; label it again")
+    return dict(zip(images, points, strict=True))
 
 
 def files_in(folder: Path) -> Iterator[tuple[str, bytes]]:
@@ -84,7 +87,7 @@ def read_faces(folder: Path, *, held_out: bool | None, data: Path = DATA) -> Ite
     """
     shapes = read_shapes(folder, data)
     for name, content in files_in(folder):
-        if name in shapes and held_out in (None, kept_out(name)):
+        if name in shapes and held_out in (None, is_held_out(name)):
             x, y, depth = shapes[name].T
             yield Example(name, decode(content), (x + 1j * y).astype(np.complex128), depth)
 

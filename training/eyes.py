@@ -24,9 +24,9 @@ from foveate.pipeline.structure.shape import (
 )
 from training.cascade import Cascade
 from training.cases import Case, make_cases, with_mirrored
-from training.context import Context, Weights
+from training.context import ArrayPart, Context
 from training.data import Example
-from training.graphs import EYE_VERDICT, GRAPHS, Trial, train_eye_matcher, with_verdict
+from training.graphs import EYE_CLASSIFIER, GRAPHS, Trial, train_eye_matcher, with_classifier
 from training.logistic import logistic
 from training.regressors import Estimate
 from training.shapes import Jitter
@@ -77,10 +77,10 @@ def train_eye_graph(context: Context) -> Matcher:
             if np.abs(case.shape[EYE[IRIS]] + shift - case.shape[IRISES]).min() > 0.4 * case.size:
                 yield trial(estimate._replace(shape=estimate.shape + shift), False)
 
-    return with_verdict(matcher, EYE_VERDICT, trials(), len(cascade.cases))
+    return with_classifier(matcher, EYE_CLASSIFIER, trials(), len(cascade.cases))
 
 
-def train_visibility(context: Context) -> Weights:
+def train_visibility(context: Context) -> ArrayPart:
     """`FineModel.visibility`, on cases that neither the check nor the graph was trained on."""
     cascade, pictures = Cascade(context), context.pictures
     check, matcher = context.parts["check"].check, context.parts["eye-graph"]
@@ -95,7 +95,7 @@ def train_visibility(context: Context) -> Weights:
         _, evidence = match_eye(matcher, features, estimate.shape, GRAPHS.tracking_steps)
         rows.append((evidence, hidden, not case.hidden[EYE].any()))
     table = np.array(rows, np.float32)
-    return Weights(logistic(table[:, :2], table[:, 2] > 0))
+    return ArrayPart(logistic(table[:, :2], table[:, 2] > 0))
 
 
 def _with_human_eyes(portraits: Sequence[Example], folder: Path) -> list[Example]:
@@ -114,7 +114,7 @@ def _with_human_eyes(portraits: Sequence[Example], folder: Path) -> list[Example
     return examples
 
 
-def train_edge_gains(context: Context) -> Weights:
+def train_edge_gains(context: Context) -> ArrayPart:
     """Regress the error against human labels on what the edges say, each measure on its own."""
     cascade, pictures = Cascade(context), context.pictures
     _, portraits, photos = pictures.originals
@@ -135,4 +135,4 @@ def train_edge_gains(context: Context) -> Weights:
     usual = np.average(offsets, axis=0, weights=trust**2)
     said, errors = trust * (offsets - usual), np.clip(errors - np.median(errors, axis=0), -3, 3)
     shares = (said * errors).sum(axis=0) / (said**2).sum(axis=0)
-    return Weights(np.array([usual, np.clip(shares, 0, 1)], np.float32))
+    return ArrayPart(np.array([usual, np.clip(shares, 0, 1)], np.float32))

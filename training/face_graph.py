@@ -20,12 +20,12 @@ from training.cascade import Cascade
 from training.cases import Case
 from training.context import Context
 from training.graphs import (
+    FACE_CLASSIFIER,
     FACE_NODES,
-    FACE_VERDICT,
     GRAPHS,
     Trial,
     train_face_matcher,
-    with_verdict,
+    with_classifier,
 )
 from training.saliency import whole_scene
 from training.shapes import Jitter
@@ -82,4 +82,4 @@ def train_face_graph(context: Context) -> Matcher:
                 picture, mean_face_at(rough, other), other.region, rng.random() < 0.8, False
             )
 
-    return with_verdict(matcher, FACE_VERDICT, trials(), len(cases))
+    return with_classifier(matcher, FACE_CLASSIFIER, trials(), len(cases))

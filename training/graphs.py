@@ -31,8 +31,8 @@ GRAPHS = GraphSettings()
 NEIGHBOURS = 4
 STIFFNESS = 0.5  # λ
 ALL_NODES = np.arange(NODES, dtype=np.int32)
-FACE_VERDICT = RegressorSpec(ALL_NODES, 4, 1.5, ALL_NODES, (64,), 4)
-EYE_VERDICT = RegressorSpec(ALL_NODES, 3, 3.5, ALL_NODES, (64,), 5)
+FACE_CLASSIFIER = RegressorSpec(ALL_NODES, 4, 1.5, ALL_NODES, (64,), 4)
+EYE_CLASSIFIER = RegressorSpec(ALL_NODES, 3, 3.5, ALL_NODES, (64,), 5)
 SILENT = Regressor(ALL_NODES[:0], grid(1, 1), ALL_NODES[:0], grid(1, 1), 1.0, blank(0))
 
 Trial = tuple[FeatureMap, Match, bool]
@@ -79,7 +79,9 @@ def _train_matcher(
     lengths, springs = springs_from(np.array(examples), edges, STIFFNESS)
     labels_, biases = weights[:, :-1].copy(), weights[:, -1].copy()
     graph = Graph(mean, offsets, labels_, biases, False, edges, lengths, springs)
-    return Matcher(graph, temperature=0.15, spread=0.35 * step, even=0.0, slope=0.0, verdict=SILENT)
+    return Matcher(
+        graph, temperature=0.15, spread=0.35 * step, even=0.0, slope=0.0, classifier=SILENT
+    )
 
 
 def train_face_matcher(estimates: Iterable[Estimate]) -> Matcher:
@@ -92,7 +94,7 @@ def train_eye_matcher(estimates: Iterable[Estimate]) -> Matcher:
     )
 
 
-def with_verdict(
+def with_classifier(
     matcher: Matcher, spec: RegressorSpec, trials: Iterable[Trial], count: int
 ) -> Matcher:
     """Turn the final cost into log-odds, and fit a perceptron to what that leaves open."""
@@ -102,12 +104,12 @@ def with_verdict(
         costs[row], truth[row] = match.costs[-1], right
     weight, bias = logistic(costs[:, None].astype(np.float32), truth).tolist()
     odds = (weight * costs + bias).astype(np.float32)
-    verdict, inputs = gathered.finish()
+    classifier, inputs = gathered.finish()
 
     def loss(outputs: Array, so_far: Array, wanted: Array) -> Array:
         return cross_entropy(outputs[:, 0] + so_far, wanted).sum()
 
     network = Network(inputs, LOCAL, (*spec.hidden, 1), seed=5)
     network.train(inputs, loss, (odds, truth), spec.epochs, 3e-3)
-    verdict = verdict._replace(perceptron=network.packed())
-    return matcher._replace(even=-bias / weight, slope=-weight, verdict=verdict)
+    classifier = classifier._replace(perceptron=network.packed())
+    return matcher._replace(even=-bias / weight, slope=-weight, classifier=classifier)

@@ -1,12 +1,11 @@
-"""Label a folder of pictures with FaceMesh, to fit on: `python -m training.label FOLDER`.
+"""Label a folder of pictures with FaceMesh, to train on: `python -m training.label FOLDER`.
 
 Pictures may be loose or zipped, at any depth, and each must show one face. FaceMesh looks at each
-twice, once in a mirror. The mean of the two is written to the folder's `mesh.npz`, in the layout
-of the fitting data. Every picture that gets a label is fitted on.
+twice, once in a mirror. The mean of the two is written to the folder's `mesh.npz`. Every picture
+that gets a label is trained on.
 """
 
 import argparse
-import json
 import sys
 import tempfile
 import zipfile
@@ -22,37 +21,24 @@ import numpy as np
 from benchmarks.peer import ask_facemesh
 from foveate.config.errors import FoveateError
 from foveate.pipeline.geometry import Floats, Pixels
+from foveate.pipeline.landmarks import POINTS
+from foveate.pipeline.structure.shape import MIRROR, numbers
 from foveate.realtime.sources.files import PICTURE_SUFFIXES
-from training.data import DATA, decode, files_in, require
+from training.data import decode, files_in
+from training.facemesh_points import own_points
 
 FILE = "mesh.npz"
 BATCH = 100  # Pictures for each start of FaceMesh.
 MARGIN = 0.25  # Of the shorter side, added all round: FaceMesh misses a face that fills a picture.
+CORNERS = numbers("right_eye_outer", "right_eye_inner", "left_eye_outer", "left_eye_inner")
 MOST_SPREAD = 4.0  # In percent of the eye distance, as in the fitting data.
 
 
-class Layout(NamedTuple):
-    """For each point, FaceMesh's vertex and its mirror partner; and the eyes' corners."""
-
-    vertices: list[int]
-    mirror: list[int]
-    corners: list[list[int]]
-
-
 class Label(NamedTuple):
-    """(points, xyz) in pixels, and how far a look lies from it, in percent of the eye distance."""
+    """(points, xyz) in pixels, and how far a pass lies from it, in percent of the eye distance."""
 
     points: Floats
     spread: float
-
-
-def read_layout(data: Path) -> Layout:
-    mesh = json.loads((data / "mesh.json").read_text(encoding="utf-8"))
-    corners = [
-        [mesh["names"][f"{side}_eye_{corner}"] for corner in ("outer", "inner")]
-        for side in ("right", "left")
-    ]
-    return Layout(mesh["mediapipe_vertex"], mesh["mirror"], corners)
 
 
 def _write_views(image: Pixels, stem: Path) -> tuple[list[str], int]:
@@ -65,24 +51,22 @@ def _write_views(image: Pixels, stem: Path) -> tuple[list[str], int]:
     return paths, margin
 
 
-def _combine(looks: Sequence[list], width: int, margin: int, layout: Layout) -> Label | str:
-    """The mean of the plain and the mirrored look, or the reason why there is none."""
-    if any(len(faces) > 1 for faces in looks):
+def _combine(passes: Sequence[list], width: int, margin: int) -> Label | str:
+    """The mean of the plain and the mirrored pass, or the reason why there is none."""
+    if any(len(faces) > 1 for faces in passes):
         return "several faces"
-    if not all(looks):
+    if not all(passes):
         return "no face"
-    plain, mirrored = np.array(looks)[:, 0, layout.vertices] - (margin, margin, 0)
-    mirrored = mirrored[layout.mirror] * (-1, 1, 1) + (width - 1, 0, 0)
+    plain, mirrored = own_points(np.array(passes)[:, 0]) - (margin, margin, 0)
+    mirrored = mirrored[MIRROR] * (-1, 1, 1) + (width - 1, 0, 0)
     points = (plain + mirrored) / 2
-    right, left = points[layout.corners, :2].mean(axis=1)
+    right, left = points[CORNERS, :2].reshape(2, 2, 2).mean(axis=1)
     apart = np.linalg.norm((plain - points)[:, :2], axis=1).mean()
     spread = float(100 * apart / np.linalg.norm(left - right))
-    return Label(points, spread) if spread <= MOST_SPREAD else "the two looks disagree"
+    return Label(points, spread) if spread <= MOST_SPREAD else "the two passes disagree"
 
 
-def _label_batch(
-    files: Sequence[tuple[str, bytes]], layout: Layout
-) -> Iterator[tuple[str, Label | str]]:
+def _label_batch(files: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, Label | str]]:
     paths, pictures = [], []
     with tempfile.TemporaryDirectory() as scratch:
         for number, (name, content) in enumerate(files):
@@ -94,25 +78,24 @@ def _label_batch(
             views, margin = _write_views(image, Path(scratch, str(number)))
             paths += views
             pictures.append((name, image.shape[1], margin))
-        looks = ask_facemesh("landmarks", paths, 2) if paths else []
+        passes = ask_facemesh("landmarks", paths, 2) if paths else []
     for number, (name, width, margin) in enumerate(pictures):
-        yield name, _combine(looks[2 * number : 2 * number + 2], width, margin, layout)
+        yield name, _combine(passes[2 * number : 2 * number + 2], width, margin)
 
 
-def label_folder(folder: Path, data: Path = DATA, *, overwrite: bool = False) -> int:
+def label_folder(folder: Path, *, overwrite: bool = False) -> int:
     """Write the folder's labels and give their number; name the pictures that got none."""
     if not folder.is_dir():
         raise FoveateError(f"{folder} is not a folder")
     if (folder / FILE).exists() and not overwrite:
         raise FoveateError(f"{folder / FILE} exists; --overwrite replaces it")
-    require(["mesh.json"], data)
-    layout, labels, seen = read_layout(data), {}, Counter[str]()
+    labels, seen = {}, Counter[str]()
     files = (file for file in files_in(folder) if Path(file[0]).suffix.lower() in PICTURE_SUFFIXES)
     while batch := list(islice(files, BATCH)):
         seen.update(name for name, _ in batch)
         if twice := next((name for name, _ in batch if seen[name] > 1), None):
             raise FoveateError(f"two pictures are named {twice}, and labels go by name")
-        for name, label in _label_batch(batch, layout):
+        for name, label in _label_batch(batch):
             if isinstance(label, str):
                 print(f"{name}: left out: {label}", file=sys.stderr)
             else:
@@ -122,7 +105,7 @@ def label_folder(folder: Path, data: Path = DATA, *, overwrite: bool = False) ->
         raise FoveateError(f"{folder} holds no picture in which FaceMesh finds one face")
     points, spread = (np.array(column, np.float32) for column in zip(*labels.values(), strict=True))
     partial = folder / f".partial-{FILE}"
-    np.savez_compressed(partial, image=list(labels), points=points, spread=spread)
+    np.savez_compressed(partial, image=list(labels), names=POINTS, points=points, spread=spread)
     partial.replace(folder / FILE)
     return len(labels)
 
@@ -130,11 +113,10 @@ def label_folder(folder: Path, data: Path = DATA, *, overwrite: bool = False) ->
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m training.label", description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--data", type=Path, default=DATA, help="the folder with mesh.json")
     parser.add_argument("--overwrite", action="store_true", help=f"replace an existing {FILE}")
     given = parser.parse_args(arguments)
     try:
-        count = label_folder(given.folder, given.data, overwrite=given.overwrite)
+        count = label_folder(given.folder, overwrite=given.overwrite)
     except (FoveateError, OSError, zipfile.BadZipFile) as error:
         sys.exit(f"training.label: {error}")
     print(f"{given.folder / FILE}: {count} faces, model-labelled")

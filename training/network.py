@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
     extras: Floats
 
 
-def _forward(values: Any, mean: Floats, labels: Any, extras: Any) -> jax.Array:
+def forward(values: Any, mean: Floats, labels: Any, extras: Any) -> jax.Array:
     weights, biases = values
     centred = (labels.astype(jnp.float32) - mean) * (LABEL_UNIT * LABEL_GAIN)
     local = jnp.einsum("rgs,gsl->rgl", centred, weights[0]).reshape(len(labels), -1)
@@ -58,9 +58,6 @@ class Network:
         self.weights[-1] *= 0.1
         self.biases = [np.zeros(width, np.float32) for width in (groups * local, *widths)]
 
-    def predict(self, inputs: Inputs) -> Floats:
-        return np.asarray(_forward((self.weights, self.biases), self.mean, *inputs))
-
     def train(
         self,
         inputs: Inputs,
@@ -86,7 +83,7 @@ class Network:
 
         @partial(jax.jit, donate_argnums=(0, 1))
         def step(values: Any, state: Any, labels: Any, extras: Any, *wanted: Any) -> Any:
-            slopes = jax.grad(lambda at: loss(_forward(at, self.mean, labels, extras), *wanted))
+            slopes = jax.grad(lambda at: loss(forward(at, self.mean, labels, extras), *wanted))
             changes, state = optimiser.update(slopes(values), state, values)
             return optax.apply_updates(values, changes), state
 

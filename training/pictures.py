@@ -1,5 +1,6 @@
 """The pictures that are trained on. They are made once, kept on disk, and mapped into memory."""
 
+import re
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,7 +52,7 @@ class Pictures:
     def __init__(self, data: Path, more: Sequence[Path], share: float, work: Path) -> None:
         self.data, self._more, self._share = data, more, share
         self.count = int(share * CASES)
-        folders = [*(data / name for name in SETS), *more]
+        folders = [*(data / name for name in (*SETS, "mesh.json")), *more]
         self.key = digest(files_digest(folders), share, POINTS, code_digest(__name__))
         self._folder = work / f"pictures-{self.key}"
         self._lock = threading.RLock()
@@ -98,7 +99,8 @@ class Pictures:
     def _made(self) -> tuple[list[Case], list[Picture]]:
         if not self._folder.is_dir():
             for stale in self._folder.parent.glob("pictures-*"):
-                shutil.rmtree(stale)
+                if re.fullmatch(r"pictures-[0-9a-f]{16}(\.partial)?", stale.name):
+                    shutil.rmtree(stale)
             (unfinished := self._folder.with_suffix(".partial")).mkdir(parents=True)
             with ThreadPoolExecutor(len(SEEDS)) as pool:
                 list(pool.map(partial(self._make, self.originals, unfinished), SEEDS))

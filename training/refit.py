@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import cv2
 
-from foveate.pipeline.models import SHIPPED, model_folder
-from foveate.realtime.outputs.claims import claimed
+from foveate.config.errors import FoveateError
+from foveate.pipeline.locks import Locked, locked
+from foveate.pipeline.models import SHIPPED, model_fingerprint, model_folder
 from training.data import require
 from training.pictures import Pictures
 from training.runner import StageRunner
@@ -31,7 +33,6 @@ def refit(
     """
     require(
         (
-            "mesh.json",
             "fairface/mesh.npz",
             "portraits/mesh.npz",
             "portraits/labels.jsonl",
@@ -39,19 +40,25 @@ def refit(
         ),
         data,
     )
-    kept = read_models(out if any(out.glob("*.npz")) else SHIPPED) if only else {}
-    kept = {name: part for name, part in kept.items() if name not in (only or ())}
     for folder in (work, out):
         folder.mkdir(parents=True, exist_ok=True)
-    os.environ["FOVEATE_MODELS"] = str(work / "models")
+    os.environ["FOVEATE_MODELS"] = str(work / "models-so-far")
     model_folder.cache_clear()
     cv2.setNumThreads(0)
-    with claimed(work / "models"):
+    with ExitStack() as locks:
+        for folder in {work.resolve(), out.resolve()}:
+            try:
+                locks.enter_context(locked(folder / ".foveate-training.lock"))
+            except Locked:
+                raise FoveateError(f"another training is using {folder}") from None
+        before = read_models(out if any(out.glob("*.npz")) else SHIPPED) if only else {}
+        kept = {name: part for name, part in before.items() if name not in (only or ())}
         pictures = Pictures(data, more, share, work)
         install = partial(write_models, folder=model_folder())
         parts = StageRunner(STAGES, pictures, work / "checkpoints", install, report).run(kept)
         write_models(parts, out)
         report(f"the models are in {out}")
-        if older := [name for name in kept if set(STAGES[name].needs) - kept.keys()]:
+        changed = {n for n in before if model_fingerprint(before[n]) != model_fingerprint(parts[n])}
+        if older := [name for name in kept if changed & set(STAGES[name].needs)]:
             report(f"trained on the earlier parts, and kept: {', '.join(older)}")
         print_score(data, pictures.count // 5)

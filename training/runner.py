@@ -6,11 +6,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-from foveate.pipeline.jit.cache import SOURCES
 from foveate.pipeline.models import load_model, model_fingerprint, save_model
 from training.context import Context
 from training.pictures import Pictures
-from training.sources import code_digest, digest
+from training.sources import code_digest, digest, product_digest
 from training.stages import Stage
 
 THREADS = 2
@@ -36,6 +35,7 @@ class StageRunner:
         self._stages, self._pictures, self._folder = stages, pictures, folder.absolute()
         self._on_part, self._report = on_part, report
         # Taken now, since a file that is edited later is not the code that runs.
+        self._product = product_digest()
         self._code = {name: code_digest(stage.train.__module__) for name, stage in stages.items()}
 
     def run(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,14 +59,14 @@ class StageRunner:
         stage, behind = self._stages[name], [model_fingerprint(part) for part in needed.values()]
         path = (
             self._folder
-            / f"{name}.{digest(self._pictures.key, self._code[name], SOURCES, behind)}.npz"
+            / f"{name}.{digest(self._pictures.key, self._code[name], self._product, behind)}.npz"
         )
         if path.exists():
             self._report(f"{name}: from its checkpoint")
         else:
             began = time.monotonic()
             save_model(stage.train(Context(self._pictures, needed)), path)
-            for stale in set(self._folder.glob(f"{name}.*")) - {path}:
+            for stale in set(self._folder.glob(f"{name}.{'?' * 16}.npz")) - {path}:
                 stale.unlink()
             self._report(f"{name}: trained in {time.monotonic() - began:.0f} s")
         return load_model(stage.kind, path)  # So a run that goes on has the very same part.

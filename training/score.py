@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DATA, help="the training data")
     data = parser.parse_args().data
     try:
-        require(["mesh.json", "fairface/mesh.npz", "negatives"], data)
+        require(["fairface/mesh.npz", "negatives"], data)
         print_score(data)
     except FoveateError as error:
         sys.exit(f"training.score: {error}")

@@ -11,7 +11,7 @@ from foveate.pipeline.landmarks import POINTS
 from foveate.pipeline.signals.readout import HEAD, POSE_TERMS, READINGS, TERMS, SignalModel
 from foveate.pipeline.structure.shape import MIRROR, numbers
 from training.context import Context
-from training.data import kept_out, read_shapes
+from training.data import is_held_out, read_shapes
 
 X, Y = 0, 1
 # Points that expressions hardly move: the upper outline, the nose, and the eyes' corners.
@@ -128,7 +128,7 @@ def _mouth_rows(wild: np.ndarray, neutral: np.ndarray, smiling: np.ndarray) -> l
 def _labelled_shapes(data: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """(faces, points, xyz) of FairFace, of the neutral portraits, and of the smiling ones."""
     fairface, portraits = (
-        {name: xyz for name, xyz in read_shapes(data / set_, data).items() if not kept_out(name)}
+        {name: xyz for name, xyz in read_shapes(data / set_, data).items() if not is_held_out(name)}
         for set_ in ("fairface", "portraits")
     )
     neutral, smiling = (

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from foveate import config, pipeline
+
 HERE = Path(__file__).parent
 _IMPORT = re.compile(r"^from training\.(\w+) import", re.MULTILINE)
 
@@ -23,8 +25,15 @@ def code_digest(module: str) -> str:
     return digest(sorted(sources.items()))
 
 
+def product_digest() -> str:
+    """Of all of the pipeline's code and its settings, which the stages run."""
+    folders = (Path(package.__file__ or "").parent for package in (pipeline, config))
+    paths = sorted(path for folder in folders for path in folder.rglob("*"))
+    return digest([path.read_bytes() for path in paths if path.suffix in (".py", ".yaml")])
+
+
 def files_digest(folders: Iterable[Path]) -> str:
-    """Of the names, sizes and times of change of all files in these folders."""
-    paths = sorted(path for folder in folders for path in folder.resolve().rglob("*"))
-    statuses = ((str(path), path.stat()) for path in paths if path.is_file())
+    """Of the names, sizes and times of change of these files, and of all in these folders."""
+    paths = sorted(path for folder in folders for path in (folder, *folder.rglob("*")))
+    statuses = ((str(path.resolve()), path.stat()) for path in paths if path.is_file())
     return digest([(name, status.st_size, status.st_mtime_ns) for name, status in statuses])

@@ -24,7 +24,7 @@ from foveate.pipeline.signals.readout import SignalModel
 from training.anthropometry import train_site_offsets
 from training.cascade import train_eye, train_face, train_mouth, train_rough
 from training.check import train_check
-from training.context import CheckPart, Context, Weights
+from training.context import ArrayPart, CheckPart, Context
 from training.eyes import train_edge_gains, train_eye_graph, train_visibility
 from training.face_graph import rough_model, train_face_graph
 from training.paper import train_paper
@@ -63,8 +63,8 @@ STAGES = {
     "eye": Stage(train_eye, Refiner, _FACE),
     "mouth": Stage(train_mouth, Refiner, _FACE),
     "eye-graph": Stage(train_eye_graph, Matcher, _FACE),
-    "edges": Stage(train_edge_gains, Weights, (*_FACE, "eye")),
-    "visibility": Stage(train_visibility, Weights, (*_FACE, "check", "eye-graph")),
+    "edges": Stage(train_edge_gains, ArrayPart, (*_FACE, "eye")),
+    "visibility": Stage(train_visibility, ArrayPart, (*_FACE, "check", "eye-graph")),
     "head": Stage(train_head, HeadModel),
     "signals": Stage(train_signals, SignalModel, ("head",)),
     "paper": Stage(train_paper, PaperModel, ("head",)),
@@ -107,6 +107,6 @@ def read_models(folder: Path) -> dict[str, Any]:
         "eye": fine.eye,
         "mouth": fine.mouth,
         "eye-graph": fine.matcher,
-        "edges": Weights(fine.gains),
-        "visibility": Weights(fine.visibility),
+        "edges": ArrayPart(fine.gains),
+        "visibility": ArrayPart(fine.visibility),
     } | {name: load_model(STAGES[name].kind, folder / file) for name, file in _OWN_FILES.items()}

@@ -57,9 +57,9 @@ def _sum_label(weights: Weights, at: int, memory: Floats, reads: int, count: int
 
 
 @loop
-def _list_active(memory: Floats, reads: int, count: int, room: int) -> int:
-    """Write (value, number) of each input that is not 0 into `room`, and give where that ends."""
-    end = room
+def _list_active(memory: Floats, reads: int, count: int, scratch: int) -> int:
+    """Write (value, number) of each input that is not 0 into `scratch`. Give where they end."""
+    end = scratch
     for n in range(count):
         value = memory[np.uintp(reads + n)]
         memory[np.uintp(end)], memory[np.uintp(end + 1)] = value, np.int32(n)
@@ -71,12 +71,12 @@ def _list_active(memory: Floats, reads: int, count: int, room: int) -> int:
 
 @loop
 def _sum_active(
-    weights: Weights, at: int, memory: Floats, room: int, end: int, to: int, units: int
+    weights: Weights, at: int, memory: Floats, scratch: int, end: int, to: int, units: int
 ) -> None:
     """Most rectified inputs are 0, and their weights are never fetched."""
     for unit in range(0, units, 16):
         store(memory, to + unit, zeros16())
-    for n in range(room, end, 2 * TOGETHER):
+    for n in range(scratch, end, 2 * TOGETHER):
         a, a_at = memory[np.uintp(n)], at + int(memory[np.uintp(n + 1)]) * units
         b, b_at = memory[np.uintp(n + 2)], at + int(memory[np.uintp(n + 3)]) * units
         c, c_at = memory[np.uintp(n + 4)], at + int(memory[np.uintp(n + 5)]) * units
@@ -91,15 +91,15 @@ def _sum_active(
 def run(perceptron: Perceptron, memory: Floats) -> None:
     blocks, weights, gains = perceptron.blocks, perceptron.weights, perceptron.gains
     at, gain, last = intp(0), 0, len(blocks) - 1
-    room = perceptron.outputs + blocks[last, 3]
+    scratch = perceptron.outputs + blocks[last, 3]
     for block in range(len(blocks)):
         reads, count = intp(blocks[block, 0]), intp(blocks[block, 1])
         to, units = intp(blocks[block, 2]), intp(blocks[block, 3])
         if block < last and reads < blocks[0, 2]:
             _sum_label(weights, at, memory, reads, count, to)
         else:
-            end = _list_active(memory, reads, count, room)
-            _sum_active(weights, at, memory, room, end, to, units)
+            end = _list_active(memory, reads, count, scratch)
+            _sum_active(weights, at, memory, scratch, end, to, units)
         for unit in range(0, units, 16):
             summed = load16(memory, to + unit) * load16(gains, gain + unit)
             summed += load16(gains, gains.shape[1] + gain + unit)

@@ -16,7 +16,7 @@ SCALES = np.array([1.0, 0.88, 1.14], np.float32)  # A known face needs only the 
 
 
 class Matcher(NamedTuple):
-    """A graph in use. Its evidence, in log-odds, is slope × (even − cost), plus what `verdict`
+    """A graph in use. Its evidence, in log-odds, is slope × (even − cost), plus what `classifier`
     reads from the labels at the annealed nodes taken together."""
 
     graph: Graph
@@ -24,7 +24,7 @@ class Matcher(NamedTuple):
     spread: float
     even: float
     slope: float
-    verdict: Regressor
+    classifier: Regressor
 
 
 @kernel
@@ -40,8 +40,8 @@ def match_graph(
     for moment in range(len(match.path)):
         for n in range(len(nodes)):
             match.path[moment, n] = features.origin + match.path[moment, n] * features.axis
-    together = evaluate(matcher.verdict, features, match.path[-1])[
-        matcher.verdict.perceptron.outputs
+    together = evaluate(matcher.classifier, features, match.path[-1])[
+        matcher.classifier.perceptron.outputs
     ]
     return match, matcher.slope * (matcher.even - match.costs[-1]) + together
 

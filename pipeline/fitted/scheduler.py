@@ -54,7 +54,7 @@ def _rank(
         table[n, CHANGED] += changed / max(0.2 * (table[n, SIZE] / spacing) ** 2, 1.0)
         table[n, AGE] += ticks
         table[n, WHOLE_AGE] += ticks
-        haste = 1.0 if table[n, CHANGED] >= 1 else 0.0
+        priority = 1.0 if table[n, CHANGED] >= 1 else 0.0
         for m in range(len(modulations)):
             x, y = int(modulations[m, 0] / spacing), int(modulations[m, 1] / spacing)
             inside = left <= x < right and top <= y < bottom
@@ -63,11 +63,11 @@ def _rank(
                 and inside
                 and modulations[m, 6] <= table[n, SIZE] <= modulations[m, 7]
             ):
-                haste, when[y, x] = ANTICIPATED, tick
+                priority, when[y, x] = ANTICIPATED, tick
         # Beyond its period a tile gains slowly, and a still one never outranks a changed one.
-        due = haste * table[n, AGE] / table[n, PERIOD]
+        due = priority * table[n, AGE] / table[n, PERIOD]
         still = table[n, WHOLE_AGE] >= STILL * table[n, PERIOD]
-        table[n, URGENCY] = 1 + haste * min(due, 4.0) / table[n, PERIOD] if due >= 1 else still
+        table[n, URGENCY] = 1 + priority * min(due, 4.0) / table[n, PERIOD] if due >= 1 else still
 
 
 @loop

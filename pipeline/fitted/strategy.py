@@ -18,7 +18,7 @@ TRACK_THRESHOLD = 6.0
 
 
 class FittedStrategy:
-    tells_faces_apart = True
+    tells_faces_apart = follows_singly = True
 
     def __init__(self, settings: Settings, model: Model | None = None) -> None:
         self._fitter = Fitter(settings, model)

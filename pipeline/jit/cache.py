@@ -53,7 +53,7 @@ def sources_digest(package: Path) -> str:
 
 
 # Taken now, since a file that is edited later is not the code that runs.
-SOURCES = sources_digest(Path(__file__).parents[1])
+_SOURCES = sources_digest(Path(__file__).parents[1])
 
 
 @cache
@@ -61,7 +61,7 @@ def folder() -> Path:
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     processor = registry.cpu_target.target_context.codegen().magic_tuple()
     options = numba.config.BOUNDSCHECK, str(numba.config.OPT)
-    name = hashlib.sha256(repr((SOURCES, versions, processor, options)).encode()).hexdigest()
+    name = hashlib.sha256(repr((_SOURCES, versions, processor, options)).encode()).hexdigest()
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("foveate", appauthor=False)
     return Path(root, name[:16]).absolute()
 

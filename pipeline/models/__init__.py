@@ -25,6 +25,10 @@ SHIPPED = Path(__file__).parent
 Tree = TypeVar("Tree")
 
 
+class UnusableModel(FoveateError):
+    """A model file is missing, damaged, or made for another version."""
+
+
 @cache
 def model_folder() -> Path:
     """The shipped models, unless `FOVEATE_MODELS` names others."""
@@ -75,16 +79,16 @@ def load_model(kind: type[Tree], name: str | Path) -> Tree:
     try:
         with np.load(path, allow_pickle=False) as arrays:
             if arrays["format"] != FORMAT:
-                raise FoveateError(f"{path} is a model of format {arrays['format']}, not {FORMAT}")
+                raise UnusableModel(f"{path} is a model of format {arrays['format']}, not {FORMAT}")
             _check_points(path, arrays["points"].tolist())
             return _grow(kind, "", arrays)
     except OSError as error:
-        raise FoveateError(f"cannot read the model {path}: {error.strerror}") from None
+        raise UnusableModel(f"cannot read the model {path}: {error.strerror}") from None
     except (KeyError, ValueError, EOFError, zipfile.BadZipFile):
-        raise FoveateError(f"{path} is damaged, or is another kind of model") from None
+        raise UnusableModel(f"{path} is damaged, or is another kind of model") from None
 
 
 def _check_points(path: Path, names: list[str]) -> None:
     for number, (its, ours) in enumerate(zip_longest(names, POINTS, fillvalue="nothing")):
         if its != ours:
-            raise FoveateError(f"{path} has {its} as point {number}, where foveate has {ours}")
+            raise UnusableModel(f"{path} has {its} as point {number}, where foveate has {ours}")

@@ -22,7 +22,7 @@ TURNS = tuple(np.exp(1j * np.radians([-12, 12])))  # Tried beside the upright gr
 # In eye distances: how far the rigid start may stray beyond a region's deviation.
 SEARCH_RADIUS = 0.12
 RIGID_STEP = 1.5  # In elements of the responses.
-TURNED_LOOKS, FULL_LOOKS = 3, 2
+TURNED_STARTS, FULL_STARTS = 3, 2
 SHRINK = 3
 SHRUNK = ten_filters(6 / SHRINK, 13 // SHRINK)
 COOLING, TEMPERATURES, LONGEST_PLATEAU = 0.6, 12, 200
@@ -144,9 +144,9 @@ def best_start(
         rough.append(roughly(bound, SHRINK * size / model.distance))
     turned = [
         min([upright, *(roughly(_near(upright), upright.step * turn) for turn in turns)], key=cost)
-        for upright in sorted(rough, key=cost)[:TURNED_LOOKS]
+        for upright in sorted(rough, key=cost)[:TURNED_STARTS]
     ]
-    for best in sorted(turned, key=cost)[:FULL_LOOKS]:
+    for best in sorted(turned, key=cost)[:FULL_STARTS]:
         starts += _rigid_starts(graphs, FILTERS, picture, _near(best), best.step / SHRINK, scales)
     return min(starts, key=cost)
 

@@ -77,7 +77,7 @@ class PaperStrategy:
     """Searches every picture whole, and once, however many faces are followed into it."""
 
     track_threshold = -math.inf  # A face that passed the graphs' threshold needs no confirming.
-    tells_faces_apart = False
+    tells_faces_apart = follows_singly = False
 
     def __init__(self, settings: Settings, model: PaperModel | None = None) -> None:
         self._settings = settings
@@ -180,10 +180,10 @@ class PaperStrategy:
             tell(Judged(eye.number, confidence, None if is_face else "structure"))
         if not (is_face and is_wanted(centre, abs(pair.axis), picture, self._settings.search)):
             return None
-        return completed(shape, centre, pair.axis, confidence)
+        return filled_in(shape, centre, pair.axis, confidence)
 
 
-def completed(shape: Points, centre: complex, axis: complex, confidence: float) -> Detection:
+def filled_in(shape: Points, centre: complex, axis: complex, confidence: float) -> Detection:
     """A flat shape with both eyes, but NaN for other points, filled up from the mean head."""
     missing, (x, y, depth, _) = np.isnan(shape), mean_head().T
     return Detection(

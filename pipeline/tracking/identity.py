@@ -12,8 +12,8 @@ from foveate.pipeline.signals.history import SignalHistory
 
 # The likeness that two views of one face keep, if one is unclear and if both are clear. Blur and
 # turning lower it, while different people look most alike when photographed well.
-UNBROKEN = 0.22, 0.55  # From one frame to the next, or over a moment.
-ALIKE, SAME = (0.35, 0.55), (0.5, 0.6)  # After a loss: soon and nearby, and otherwise.
+CONSECUTIVE = 0.22, 0.55  # From one frame to the next, or over a moment.
+NEARBY, ELSEWHERE = (0.35, 0.55), (0.5, 0.6)  # After a loss: soon and nearby, and otherwise.
 # Between distant frames a face turns and changes its expression. So much less likeness is needed
 # for each eye distance by which its shape has changed, beyond what sets people apart; and at most.
 PER_CHANGE, APART, MOST_FOR_CHANGE = 4.0, 0.035, 0.35
@@ -66,7 +66,7 @@ class Identity:
         self._usual_evidence += rate * gain
         _learn(self._usual, sighting.detection.embedding, rate)
 
-    def likeness(self, detection: Detection, needed: tuple[float, float] = UNBROKEN) -> float:
+    def likeness(self, detection: Detection, needed: tuple[float, float] = CONSECUTIVE) -> float:
         """How far the embeddings' cosine is over what is needed."""
         embedding, evidence = detection.embedding, log_odds(detection.confidence)
         last = self.last.detection.embedding

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from foveate.pipeline.detection import Detection
 from foveate.pipeline.tracking.clock import Step
-from foveate.pipeline.tracking.identity import ALIKE, SAME, UNBROKEN, Identity
+from foveate.pipeline.tracking.identity import CONSECUTIVE, ELSEWHERE, NEARBY, Identity
 
 REMEMBERED = 256  # Lost identities; beyond this the oldest is forgotten.
 SAME_PLACE = 2.0  # In eye distances.
 SPEED = 6.0  # Eye distances a second that a face may travel unseen.
 SAME_SIZE = 1.6
-# Between distant frames it may walk, at 1.4 m a second, and change its size by more. Of two claims
+# Between distant frames it may walk, at 1.4 m a second, and change its size by more. Of two matches
 # that are alike, one from this many eye distances further away counts e times less.
 WALKING, WALKING_GROWTH, USUAL_WAY = 22.0, 2.0, 8.0
 MOMENT = 0.5  # Seconds for which a hidden face is expected to stay, or to go on as it went.
@@ -26,7 +26,7 @@ class IdentityStore:
         self.lost: deque[Identity] = deque(maxlen=REMEMBERED)
         self.count = 0
 
-    def _claim(
+    def _match(
         self, identity: Identity, detection: Detection, sure: bool, time: float, step: Step
     ) -> float:
         """How clearly a face is this lost one; it is not, at 0 or less."""
@@ -43,30 +43,30 @@ class IdentityStore:
         if away <= min(MOMENT, self.memory) and fitting:
             onward = last.centre + velocity * away
             if min(distance, abs(detection.centre - onward) / abs(last.axis)) < SAME_PLACE:
-                return identity.likeness(detection, UNBROKEN) - 0.002 * distance
+                return identity.likeness(detection, CONSECUTIVE) - 0.002 * distance
         if missed < self.memory:
-            return identity.likeness(detection, ALIKE if near else SAME) - 0.002 * distance
+            return identity.likeness(detection, NEARBY if near else ELSEWHERE) - 0.002 * distance
         if fitting and distance < SAME_PLACE and self._told_apart:
-            return identity.likeness(detection, SAME)
+            return identity.likeness(detection, ELSEWHERE)
         return 0.0
 
     def recognise(
         self, detections: Sequence[tuple[Detection, bool]], time: float, step: Step
     ) -> list[Identity | None]:
-        """Take for each face the lost identity that is its own, the clearest claims first.
+        """Take for each face the lost identity that is its own, the clearest matches first.
 
         Each comes with whether it is surely a face. Only then does a slight likeness count, or
         whatever hides a face would be taken for it.
         """
         lost = list(self.lost)
-        claims = [
-            (-claim, n, m)
+        matches = [
+            (-match, n, m)
             for n, (detection, sure) in enumerate(detections)
             for m, identity in enumerate(lost)
-            if (claim := self._claim(identity, detection, sure, time, step)) > 0
+            if (match := self._match(identity, detection, sure, time, step)) > 0
         ]
         known: list[Identity | None] = [None] * len(detections)
-        for _, n, m in sorted(claims):
+        for _, n, m in sorted(matches):
             if known[n] is None and lost[m] in self.lost:
                 known[n] = lost[m]
                 self.lost.remove(lost[m])

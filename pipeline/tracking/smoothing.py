@@ -45,7 +45,7 @@ LEAST_NOISE, FIRST_NOISE, MOST_NOISE, MOST_RISE = 1e-7, 0.004**2, 0.008**2, 1.5
 HEAD_NOISE, QUICK_NOISE = 0.2, 1.2
 JUMP_STANDS_OUT, DRIFT_STANDS_OUT = 14.0, 4.0  # Over the noise.
 
-HELD, SHOWN, MISS, REST, DRIFT = range(5)  # The rows of `values`.
+STATE, SHOWN, MISS, REST, DRIFT = range(5)  # The rows of `values`.
 NOISE, ALERT, GAIN, JUMPED, CHANGED, DRIFTED = range(6)  # The rows of `groups`.
 
 
@@ -91,7 +91,7 @@ def _steady(
     groups: NDArray[np.float64],
 ) -> None:
     """Smooth `shape` and `depth` in place. Misses are in eye distances, of `size` pixels."""
-    held, shown = values[HELD, :COUNT], values[SHOWN, :COUNT]
+    state, shown = values[STATE, :COUNT], values[SHOWN, :COUNT]
     mass, centre = 0.0, 0j
     for n in range(COUNT):
         # Hidden points count little, and so do those of a part that has just moved on its own.
@@ -99,22 +99,22 @@ def _steady(
         weights[n] = WEIGHTS[n] * (trust + 0.02)
         mass, centre = mass + weights[n], centre + weights[n] * shape[n]
     centre *= 1 / mass
-    axis, origin = align(held, shape, weights)
+    axis, origin = align(state, shape, weights)
     for n in range(COUNT):
-        held[n] = axis * held[n] + origin
-        values[MISS, n] = (shape[n] - held[n]) * (1 / size)
-        values[MISS, COUNT + n] = depth[n] - values[HELD, COUNT + n].real
-    axis, origin = align(held, shown, weights)
+        state[n] = axis * state[n] + origin
+        values[MISS, n] = (shape[n] - state[n]) * (1 / size)
+        values[MISS, COUNT + n] = depth[n] - values[STATE, COUNT + n].real
+    axis, origin = align(state, shown, weights)
     values[MISS, -2], values[MISS, -1] = (centre - axis * centre - origin) * (1 / size), 1 - axis
 
     _choose_gains(step, age, values, groups)
     for n in range(len(GROUP_OF)):
         values[REST, n] = (1 - groups[GAIN, GROUP_OF[n]]) * values[MISS, n]
     for n in range(COUNT):
-        held[n] = shape[n] - size * values[REST, n]
-        shown[n] = held[n] - size * values[REST, -2] - values[REST, -1] * (held[n] - centre)
+        state[n] = shape[n] - size * values[REST, n]
+        shown[n] = state[n] - size * values[REST, -2] - values[REST, -1] * (state[n] - centre)
         shape[n], depth[n] = shown[n], depth[n] - values[REST, COUNT + n].real
-        values[HELD, COUNT + n] = depth[n]
+        values[STATE, COUNT + n] = depth[n]
 
 
 class Smoother:
@@ -133,8 +133,8 @@ class Smoother:
         if self._began is None or detection.missing != self._missing:
             self._began, self._missing = time, detection.missing
             self._values[:], self._groups[:] = 0, 0
-            self._values[HELD, :COUNT] = self._values[SHOWN, :COUNT] = detection.shape
-            self._values[HELD, COUNT:-2], self._groups[NOISE] = detection.depth, FIRST_NOISE
+            self._values[STATE, :COUNT] = self._values[SHOWN, :COUNT] = detection.shape
+            self._values[STATE, COUNT:-2], self._groups[NOISE] = detection.depth, FIRST_NOISE
             return detection
         shape, depth = detection.shape.copy(), detection.depth.copy()
         state = step, time - self._began, self._weights, self._values, self._groups

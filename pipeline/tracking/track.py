@@ -29,13 +29,13 @@ class Track:
 
     Attributes:
         last: the face as it was last observed.
-        kept_out: whether it would be confirmed, if `max_faces` left room.
+        over_limit: whether it would be confirmed, if `max_faces` left room.
     """
 
     def __init__(self, detection: Detection, time: float, threshold: float) -> None:
         self.last = Sighting(detection, time)
         self.identity: Identity | None = None
-        self.kept_out = False
+        self.over_limit = False
         self._threshold, self._ticks, self._horizon = threshold, 1, 0.0
         self._score = log_odds(detection.confidence) + FIRST_SCORE - threshold
         self._smoother = Smoother()
@@ -55,7 +55,7 @@ class Track:
 
     @property
     def expired(self) -> bool:
-        tentative = self.identity is None and not self.kept_out
+        tentative = self.identity is None and not self.over_limit
         return self._score < 0 or (tentative and self._ticks > MOST_TENTATIVE)
 
     def can_wait(self, time: float) -> bool:

@@ -11,7 +11,7 @@ from foveate.config.errors import UsageError
 from foveate.config.settings import Settings, completed
 from foveate.pipeline.budget import FULL, WorkBudget
 from foveate.pipeline.detection import Detection
-from foveate.pipeline.events import Observer, Stage, StageBegan
+from foveate.pipeline.events import Observer, StageBegan, StageName
 from foveate.pipeline.face import Face
 from foveate.pipeline.features.windows import Picture, as_picture
 from foveate.pipeline.neighbours import Neighbours
@@ -102,16 +102,16 @@ class Tracker:
         """
         picture = as_picture(frame)
         step = self._advance(picture, time)
-        leads = self._follow(picture, step, budget)
+        candidates = self._follow(picture, step, budget)
         found = self._search(picture, step, budget)
-        searched = self._start_new(found, leads) if found or leads else set()
+        searched = self._start_new(found, candidates) if found or candidates else set()
         self._confirm(searched if step.sparse else set(), step)
         self._begin("measure")
         smooth = self.settings.tracking.smoothing
         faces = [t.report(t.identity, self._time, smooth) for t in self._tracks if t.identity]
         return sorted(faces, key=lambda face: face.id)
 
-    def _begin(self, stage: Stage) -> None:
+    def _begin(self, stage: StageName) -> None:
         if self.observer:
             self.observer(StageBegan(stage))
 
@@ -136,14 +136,15 @@ class Tracker:
             self._identities.lost.append(track.identity)
 
     def _follow(self, picture: Picture, step: Step, budget: WorkBudget) -> list[Detection]:
-        """Continue the tracks. Gives the faces that they led to, but that may be others.
+        """Continue the tracks. Gives the candidates: faces that they ran onto, but may not be.
 
         Between sparse frames only a face that kept its place is surely the same, and well fitted.
         """
         self._begin("follow")
-        leads, follow = [], self._strategy.follow
+        candidates, follow = [], self._strategy.follow
+        turns = budget.faces if self._strategy.follows_singly else None
         for turn, track in enumerate(sorted(self._tracks, key=lambda track: track.last.time)):
-            if budget.faces is not None and turn >= budget.faces and track.can_wait(self._time):
+            if turns is not None and turn >= turns and track.can_wait(self._time):
                 continue
             shift = track.expected_shift(self._time)
             detection = follow(picture, track.detection, shift, budget, self.observer)
@@ -151,8 +152,8 @@ class Tracker:
                 self._lose(track)
             elif step.sparse and not track.stays(detection):
                 self._lose(track)
-                if lead := follow(picture, detection, 0j, budget, self.observer):
-                    leads.append(lead)
+                if candidate := follow(picture, detection, 0j, budget, self.observer):
+                    candidates.append(candidate)
             elif self._is_another(track, detection):
                 self._lose(track)
                 self._start(detection)
@@ -161,7 +162,7 @@ class Tracker:
         for track in [track for track in self._tracks if track.expired]:
             self._lose(track)
         self._merge_duplicates()
-        return leads
+        return candidates
 
     def _is_another(self, track: Track, detection: Detection) -> bool:
         """Whether someone else has taken the track's place, as after a cut."""
@@ -197,13 +198,13 @@ class Tracker:
         context = SearchContext(tracked, lost, step.ticks, step.sparse, budget.search, least_size)
         return self._strategy.detect(picture, self.observer, context)
 
-    def _start_new(self, found: list[Detection], leads: list[Detection]) -> set[Track]:
+    def _start_new(self, found: list[Detection], candidates: list[Detection]) -> set[Track]:
         """Start tracks on new faces, the largest first. Gives those that the search found."""
         followed: Neighbours[Track] = Neighbours()
         searched = set()
         for track in self._tracks:
             followed.add(track.detection, track)
-        for n, detection in enumerate(sorted(found, key=lambda one: -abs(one.axis)) + leads):
+        for n, detection in enumerate(sorted(found, key=lambda one: -abs(one.axis)) + candidates):
             if not followed.same_as(detection):
                 followed.add(detection, track := self._start(detection))
                 if n < len(found):
@@ -212,18 +213,18 @@ class Tracker:
                     self._lose(track)
         return searched
 
-    def _confirm(self, as_in_a_picture: set[Track], step: Step) -> None:
-        """Give an identity to each track that has earned one, or is a lost face."""
+    def _confirm(self, sure: set[Track], step: Step) -> None:
+        """Give an identity to each track that has earned one, is a lost face, or is `sure`."""
         self.full = False
         if not (tentative := [track for track in self._tracks if track.identity is None]):
             return
-        faces = [(one.detection, one.trusted or one in as_in_a_picture) for one in tentative]
+        faces = [(one.detection, one.trusted or one in sure) for one in tentative]
         identities = self._identities.recognise(faces, self._time, step)
         for track, known in zip(tentative, identities, strict=True):
             awaited = self._identities.lately_lost(self._time, self._identities.memory)
             new = track.trusted and not (awaited and self._overlapped(track))
-            trusted = known or new or track in as_in_a_picture
-            if (trusted or track.kept_out) and self._make_room(track):
+            trusted = known or new or track in sure
+            if (trusted or track.over_limit) and self._make_room(track):
                 track.identity = known or self._identities.enrol(track.detection, self._time)
             elif known:
                 self._identities.lost.append(known)
@@ -238,7 +239,7 @@ class Tracker:
         if replaces:
             self._lose(smallest)
         elif self.watch_limit and not self.full:
-            newcomer.kept_out = True
+            newcomer.over_limit = True
         else:
             self._lose(newcomer)
         self.full = True

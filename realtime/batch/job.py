@@ -10,7 +10,7 @@ from foveate.config import Settings
 from foveate.config.errors import FoveateError
 from foveate.metadata import version
 from foveate.pipeline import Tracker, find_faces
-from foveate.pipeline.models import model_digest
+from foveate.pipeline.models import UnusableModel, model_digest
 from foveate.realtime.batch.inputs import Input
 from foveate.realtime.batch.names import WRITTEN_PICTURES, Kind, partial_of
 from foveate.realtime.batch.record import Fingerprint, Outcome, Provenance, publish, stamp
@@ -63,7 +63,7 @@ class Job(NamedTuple):
 
 
 def run_job(job: Job, report: Report | None = None) -> Outcome:
-    """Whatever is wrong with this one file is in the outcome. A full disk or a rival is raised."""
+    """Whatever is wrong with this one file is in the outcome. What concerns all files is raised."""
     if (version(), model_digest()) != (job.provenance.version, job.provenance.model):
         raise FoveateError("a worker has another version of foveate, or another model")
     summary = Summary(job.input.name)
@@ -83,7 +83,7 @@ def run_job(job: Job, report: Report | None = None) -> Outcome:
             return outcome
     except Unreadable as error:
         summary.failure = error.reason
-    except (BrokenPipeError, InUse):
+    except (BrokenPipeError, InUse, UnusableModel):
         raise
     except Exception as error:
         if isinstance(error, Unwritable) and error.no_room:

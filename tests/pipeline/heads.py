@@ -5,7 +5,7 @@ import numpy as np
 from foveate.pipeline.detection import Detection
 from foveate.pipeline.head.mean import mean_head
 from foveate.pipeline.landmarks import POINTS
-from foveate.pipeline.paper.strategy import completed
+from foveate.pipeline.paper.strategy import filled_in
 from foveate.pipeline.signals.readout import GAP, OPENING, POSE_TERMS, signal_model
 
 
@@ -62,4 +62,4 @@ def partial(detection, missing):
     """As the published parameters find it: flat, and without some points."""
     shape = detection.shape.copy()
     shape[missing] = complex(np.nan, np.nan)
-    return completed(shape, detection.centre, detection.axis, detection.confidence)
+    return filled_in(shape, detection.centre, detection.axis, detection.confidence)

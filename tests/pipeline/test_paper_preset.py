@@ -14,7 +14,7 @@ from foveate.pipeline import Tracker, find_faces
 from foveate.pipeline.events import EdgeFollowed, Fixated, GraphMatched, Judged
 from foveate.pipeline.paper.strategy import paper_model
 from tests.realtime.media import foveate
-from training.data import kept_out
+from training.data import is_held_out
 
 PAPER = load_settings(preset="paper", max_faces=1)
 PORTRAIT = np.ascontiguousarray(data.astronaut()[20:220, 125:325, ::-1])
@@ -82,7 +82,7 @@ def test_nine_portraits_in_ten_have_both_irises_within_5_percent(shared, tmp_pat
     pictures = [folder / json.loads(line)["image"] for line in lines]
     options = "--preset", "paper", "--max-faces", 1, "--jobs", 1, "--jsonl", found
     assert foveate("process", *pictures, *options) == 0
-    for labels in (lines, [line for line in lines if kept_out(json.loads(line)["image"])]):
+    for labels in (lines, [line for line in lines if is_held_out(json.loads(line)["image"])]):
         (tmp_path / "labels.jsonl").write_text("\n".join(labels), encoding="utf-8")
         command = [sys.executable, shared / "tools" / "score.py", tmp_path / "labels.jsonl", found]
         printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout

@@ -1,3 +1,5 @@
+import copy
+import pickle
 from types import SimpleNamespace
 
 import numpy as np
@@ -150,6 +152,8 @@ def test_the_shipped_readings_are_what_the_fitting_data_gives(shared):
 
 def test_a_faces_arrays_cannot_be_changed():
     face = face_of()
-    for array in (face.points, face.point_confidence, face.ibug68, face["chin"]):
+    copies = pickle.loads(pickle.dumps(face)), copy.deepcopy(face)
+    assert [repr(each) for each in copies] == [repr(face)] * 2
+    for array in (face.point_confidence, face.ibug68, face["chin"], *(c.points for c in copies)):
         with pytest.raises(ValueError, match="read-only"):
             array[...] = 0

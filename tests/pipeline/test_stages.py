@@ -11,6 +11,7 @@ from foveate.pipeline.budget import WorkBudget
 from foveate.pipeline.events import EdgeFollowed, Fixated, GraphMatched, Judged, SaliencyMapped
 from foveate.pipeline.geometry import log_odds
 from tests.pipeline.scenes import collins, exactly, follow, hopper, ids, scene, two_people
+from tests.realtime.media import portrait
 
 
 def results(*changes, observer=None):
@@ -136,3 +137,10 @@ def test_with_time_for_one_face_they_take_turns_and_the_other_is_predicted():
         for frame in later[:4]
     ]
     assert passed_over in ([[1], [2], [1], [2]], [[2], [1], [2], [1]])
+
+
+def test_the_paper_strategy_passes_no_face_over_since_it_finds_them_all_anyway():
+    tracker, frame = Tracker(load_settings(preset="paper")), portrait()
+    assert tracker.update(frame)
+    (face,) = tracker.update(frame, budget=WorkBudget(faces=0))
+    assert not face.predicted and not tracker.update(0 * frame, budget=WorkBudget(faces=0))

@@ -239,3 +239,13 @@ def test_the_lines_are_the_same_whether_or_not_pictures_are_written_too(tmp_path
     assert foveate("process", video, "--jsonl", alone) == 0
     assert foveate("process", video, "--jsonl", beside, "--video", tmp_path / "seen.mp4") == 0
     assert b"left_iris" in alone.read_bytes() and alone.read_bytes() == beside.read_bytes()
+
+
+def test_models_that_are_not_there_end_a_batch_at_once_and_blame_no_input(tmp_path):
+    for name in ("a.png", "b.png"):
+        write_picture(tmp_path / "pictures" / name)
+    command = [*COMMAND, "process", tmp_path / "pictures", "--out", tmp_path / "results"]
+    environment = os.environ | {"FOVEATE_MODELS": str(tmp_path / "nowhere")}
+    run = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
+    assert run.returncode == 1 and run.stderr.count("foveate: cannot read the model") == 1
+    assert "a.png" not in run.stderr and not list((tmp_path / "results").iterdir())

@@ -10,7 +10,7 @@ import pytest
 
 import training
 from training import score
-from training.data import kept_out, negatives, read_faces
+from training.data import is_held_out, negatives, read_faces
 from training.pictures import Pictures
 
 
@@ -25,7 +25,7 @@ def data(shared, tmp_path):
         for path in [*pictures, *(whole / name).glob("*.npz"), *(whole / name).glob("*.jsonl")]:
             shutil.copyfile(path, tmp_path / name / path.name)
     with zipfile.ZipFile(whole / "fairface" / "images-0.zip") as archive:
-        names = sorted(archive.namelist(), key=kept_out)
+        names = sorted(archive.namelist(), key=is_held_out)
         archive.extractall(tmp_path / "fairface", names[:9] + names[-3:])
     return tmp_path
 
@@ -35,7 +35,7 @@ def data(shared, tmp_path):
     [("10.jpg", True), ("11.jpg", False), ("neutral_005_03.jpg", True), ("a_031_10.jpg", False)],
 )
 def test_a_face_is_kept_out_if_its_first_number_divides_by_five(name, kept):
-    assert kept_out(name) == kept
+    assert is_held_out(name) == kept
 
 
 def test_every_fifth_negative_is_kept_out_from_the_first_on(data):
@@ -50,7 +50,7 @@ def test_every_labelled_face_is_on_one_side_only(data):
         [face.name for face in read_faces(folder, held_out=held_out, data=data)]
         for held_out in (False, True)
     )
-    assert measuring and all(map(kept_out, measuring)) and not any(map(kept_out, fitting))
+    assert measuring and all(map(is_held_out, measuring)) and not any(map(is_held_out, fitting))
     assert sorted(fitting + measuring) == sorted(path.name for path in folder.glob("*.jpg"))
 
 
@@ -65,7 +65,7 @@ def test_the_default_model_is_made_from_the_fitting_pictures_alone(data, monkeyp
     assert len(Pictures(data, [], 0.0004, data / "work").cases) == 80
     pictures = set(data.glob("*/*.jpg"))
     faces = {path for path in pictures if path.parent.name != "negatives"}
-    kept = {path for path in faces if kept_out(path.name)} | set(sorted(pictures - faces)[::5])
+    kept = {path for path in faces if is_held_out(path.name)} | set(sorted(pictures - faces)[::5])
     assert {path.parent.name for path in kept} == {"fairface", "portraits", "negatives"}
     assert {path for path in pictures if path.read_bytes() in decoded} == pictures - kept
 
@@ -92,7 +92,8 @@ def test_the_pictures_are_made_once_and_again_if_the_data_changes(data, monkeypa
         patches.delattr(cv2, "imdecode")
         assert made() == first
     sorted(data.glob("negatives/*.jpg"))[1].unlink()
-    assert made() != first and len(list((data / "work").iterdir())) == 1
+    (mine := data / "work" / "pictures-of-my-holiday").mkdir()
+    assert made() != first and len(list((data / "work").iterdir())) == 2 and mine.exists()
 
 
 def test_no_fitting_asks_for_pictures_kept_out_or_names_a_measuring_set():

@@ -7,10 +7,12 @@ import cv2
 import numpy as np
 import pytest
 
+from foveate.config.errors import FoveateError
+from foveate.pipeline.landmarks import POINTS
 from training import label
-from training.data import FURTHER_POINTS, read_faces
+from training.data import read_faces
+from training.facemesh_points import VERTICES
 
-POINTS = max(FURTHER_POINTS) + 2
 RIGHT, LEFT = 30 + 40j, 70 + 46j
 
 
@@ -22,38 +24,37 @@ def picture(*eyes):
     return cv2.imencode(".png", image)[1].tobytes()
 
 
+def mesh(eyes):
+    vertices = np.full((478, 3), [*eyes.mean(axis=0), 3.0])
+    for name, numbers in VERTICES.items():
+        if (side := name.split("_")[0]) in ("right", "left"):
+            vertices[numbers, :2] = eyes[int(side == "left")]
+    return vertices.tolist()
+
+
 def facemesh(request, paths, max_faces):
-    """Even vertices lie on a face's eye that is leftmost in the picture, odd ones on the other."""
+    """The right side's vertices lie on the eye that is leftmost in the picture, and so on."""
     assert request == "landmarks"
     answers = []
     for path in paths:
         white = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE) > 200
         eyes = sorted(cv2.connectedComponentsWithStats(white.astype(np.uint8))[3][1:].tolist())
         pairs = zip(eyes[::2], eyes[1::2], strict=False)
-        answers.append([[[*one, 3.0], [*other, 3.0]] * 239 for one, other in pairs][:max_faces])
+        answers.append([mesh(np.array(pair)) for pair in pairs][:max_faces])
     return answers
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    """In the layout beside it, even points are the right eye and odd ones the left."""
     monkeypatch.setattr(label, "ask_facemesh", facemesh)
     monkeypatch.setattr(label, "BATCH", 2)
-    names = {"right_eye_outer": 0, "right_eye_inner": 2, "left_eye_outer": 1, "left_eye_inner": 3}
-    mesh = {
-        "mediapipe_vertex": [3 * n for n in range(POINTS)],
-        "mirror": [n ^ 1 if n < POINTS - 1 else 1 for n in range(POINTS)],
-        "names": names,
-        "ibug68": [[n] for n in range(68)],
-    }
-    (tmp_path / "mesh.json").write_text(json.dumps(mesh))
     (tmp_path / "faces").mkdir()
     (tmp_path / "faces" / "1.png").write_bytes(picture(RIGHT, LEFT))
     return tmp_path / "faces"
 
 
 def run(folder, *options):
-    label.main([str(folder), "--data", str(folder.parent), *options])
+    label.main([str(folder), *options])
 
 
 def labelled(folder):
@@ -70,10 +71,12 @@ def test_loose_and_zipped_pictures_get_labels_that_the_fitting_reads(folder):
     examples = labelled(folder)
     assert {example.name for example in examples} == set(shifts)
     for name, _, shape, depth in examples:
-        assert shape[:2] == pytest.approx([RIGHT + shifts[name], LEFT + shifts[name]], abs=0.01)
+        assert shape[[36, 45]] == pytest.approx(
+            [RIGHT + shifts[name], LEFT + shifts[name]], abs=0.01
+        )
         assert (depth == 3).all()
     with np.load(folder / "mesh.npz") as mesh:
-        assert mesh["points"].shape == (3, POINTS, 3) and mesh["spread"].max() < 0.01
+        assert mesh["points"].shape == (3, len(POINTS), 3) and mesh["spread"].max() < 0.01
 
 
 def test_pictures_without_exactly_one_face_are_named_and_left_out(folder, capsys):
@@ -88,7 +91,7 @@ def test_pictures_without_exactly_one_face_are_named_and_left_out(folder, capsys
     assert {line for line in capsys.readouterr().err.splitlines() if "left out" in line} == {
         "none.png: left out: no face",
         "two.png: left out: several faces",
-        "askew.png: left out: the two looks disagree",
+        "askew.png: left out: the two passes disagree",
         "broken.jpg: left out: unreadable",
         "empty.jpg: left out: unreadable",
     }
@@ -118,3 +121,14 @@ def test_two_pictures_of_one_name_are_refused(folder):
 def test_a_missing_folder_is_named(folder):
     with pytest.raises(SystemExit, match="nowhere is not a folder"):
         run(folder.with_name("nowhere"))
+
+
+def test_a_folder_in_format_1_is_read_by_the_mesh_json_beside_it(folder):
+    listed = list(range(477, -1, -1))
+    points = np.array(mesh(np.array([[30.0, 40], [70, 46]])))[listed]
+    np.savez(folder / "mesh.npz", image=["1.png"], points=[points], spread=[0.0])
+    with pytest.raises(FoveateError, match=r"lacks mesh\.json"):
+        labelled(folder)
+    (folder.parent / "mesh.json").write_text(json.dumps({"mediapipe_vertex": listed}))
+    (example,) = labelled(folder)
+    assert example.shape[[36, 45]].tolist() == [RIGHT, LEFT]

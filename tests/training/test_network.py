@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from foveate.pipeline.features.perceptron import LOCAL, run
-from training.network import Inputs, Network
+from training.network import Inputs, Network, forward
 from training.packing import LABEL_UNIT, as_bytes
 
 RNG = np.random.default_rng(0)
@@ -21,6 +21,10 @@ WANTED = np.column_stack(
 )
 
 
+def predict(network):
+    return np.asarray(forward((network.weights, network.biases), network.mean, *INPUTS))
+
+
 def fitted(hidden, epochs):
     network = Network(INPUTS, LOCAL, (*hidden, WANTED.shape[1]), seed=1)
     return network.train(INPUTS, lambda a, b: ((a - b) ** 2).sum(), [WANTED], epochs, rate=1e-2)
@@ -29,7 +33,7 @@ def fitted(hidden, epochs):
 @pytest.mark.parametrize("hidden", [(), (LOCAL,), (2 * LOCAL, LOCAL)])
 def test_the_packed_form_agrees_with_the_float_form(hidden):
     network = fitted(hidden, 40)
-    predicted, perceptron, packed = network.predict(INPUTS), network.packed(scale=3.0), []
+    predicted, perceptron, packed = predict(network), network.packed(scale=3.0), []
     assert ((predicted - WANTED).std(axis=0) < 0.3 * WANTED.std(axis=0)).all()
     for labels, extras in zip(LABELS[:200], INPUTS.extras, strict=False):
         memory = np.full(perceptron.memory, np.nan, np.float32)
@@ -42,4 +46,4 @@ def test_the_packed_form_agrees_with_the_float_form(hidden):
 
 
 def test_the_same_seed_gives_the_same_network():
-    np.testing.assert_array_equal(*(fitted((LOCAL,), 2).predict(INPUTS) for _ in range(2)))
+    np.testing.assert_array_equal(*(predict(fitted((LOCAL,), 2)) for _ in range(2)))

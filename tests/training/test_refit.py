@@ -36,8 +36,10 @@ def tiny(shared, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
     with start(folder) as run:
         assert any("face: trained" in line for line in run.stdout)
+        rival = start(folder, "--work", folder / "elsewhere")
+        assert rival.communicate()[0] == "" and rival.returncode == 1
         run.kill()
-    assert not list((folder / "models").iterdir())
+    assert not list((folder / "models").glob("*.npz"))
     return folder, finish(start(folder))
 
 

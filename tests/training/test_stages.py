@@ -8,7 +8,7 @@ import pytest
 
 from foveate.pipeline.models import SHIPPED
 from training import runner
-from training.context import Weights
+from training.context import ArrayPart
 from training.runner import StageRunner
 from training.stages import STAGES, Stage, read_models, write_models
 
@@ -26,9 +26,9 @@ def run(tmp_path, monkeypatch):
                 if name == fail:
                     sys.exit("killed")
                 trained.append(name)
-                return Weights(np.float32([1 + sum(context.parts[n].values[0] for n in needs)]))
+                return ArrayPart(np.float32([1 + sum(context.parts[n].values[0] for n in needs)]))
 
-            return Stage(train, Weights, needs)
+            return Stage(train, ArrayPart, needs)
 
         stages = {"a": stage("a"), "b": stage("b", "a"), "c": stage("c", "b")}
         pictures = SimpleNamespace(key=key)
@@ -47,9 +47,11 @@ def test_a_run_that_was_killed_goes_on_from_its_checkpoints(run):
 
 def test_a_checkpoint_of_other_pictures_code_or_parts_is_not_used(run, tmp_path, monkeypatch):
     assert run() == ("abc", 3)
-    assert run({"b": Weights(np.float32([10]))}) == ("c", 11)
+    assert run({"b": ArrayPart(np.float32([10]))}) == ("c", 11)
     assert run(key="other pictures") == ("abc", 3)
     monkeypatch.setattr(runner, "code_digest", lambda module: "other code")
+    assert run(key="other pictures") == ("abc", 3)
+    monkeypatch.setattr(runner, "product_digest", lambda: "another pipeline")
     assert run(key="other pictures") == ("abc", 3)
     assert len(list(tmp_path.iterdir())) == 3
 

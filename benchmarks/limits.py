@@ -21,5 +21,5 @@ def publish_rows(name: str, rows: Iterable[Row], write: bool) -> bool:
     return all(row.met for row in rows)
 
 
-def verdict(reached: bool) -> str:
+def whether_reached(reached: bool) -> str:
     return "reached" if reached else "**not reached**"
